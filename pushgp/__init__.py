@@ -1,1 +1,56 @@
 """Genetic programming on one compiled Push machine."""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING
+
+# A checkout shadows an installed copy, which may be the one with the compiled modules.
+__path__ = extend_path(__path__, __name__)
+
+if TYPE_CHECKING:
+    from pushgp.engines.tree import TreeEngine as TreeEngine
+    from pushgp.errors import InputError as InputError
+    from pushgp.evolution.loop import Budget as Budget
+    from pushgp.evolution.loop import Evolution as Evolution
+    from pushgp.evolution.problem import Problem as Problem
+    from pushgp.push.batches import evaluate_formulas as evaluate_formulas
+    from pushgp.push.formulas import parse_formula as parse_formula
+    from pushgp.push.formulas import parse_tree as parse_tree
+    from pushgp.push.machine import Interpreter as Interpreter
+    from pushgp.push.machine import execute as execute
+    from pushgp.push.programs import Program as Program
+    from pushgp.push.programs import parse as parse
+    from pushgp.push.trees import Tree as Tree
+    from pushgp.regression.estimator import SymbolicRegressor as SymbolicRegressor
+    from pushgp.regression.tables import read_table as read_table
+
+# Names load on first use, so that a Push program does not wait for scikit-learn.
+_HOMES = {
+    "Budget": "evolution.loop",
+    "Evolution": "evolution.loop",
+    "InputError": "errors",
+    "Interpreter": "push.machine",
+    "Problem": "evolution.problem",
+    "Program": "push.programs",
+    "SymbolicRegressor": "regression.estimator",
+    "Tree": "push.trees",
+    "TreeEngine": "engines.tree",
+    "evaluate_formulas": "push.batches",
+    "execute": "push.machine",
+    "parse": "push.programs",
+    "parse_formula": "push.formulas",
+    "parse_tree": "push.formulas",
+    "read_table": "regression.tables",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pushgp' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"pushgp.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,5 +1,29 @@
-"""The one exception that bad input raises."""
+"""The one exception that bad input raises, and the checks that many settings share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
     """A program, table or setting cannot be used. The message names the cause and place."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
+    """An error for a misspelt name, with the nearest one or, if they are few, all of them."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower()[:100], names, n=1)
+    message = f"{place}unknown {kind} {str(name)[:100]!r}"
+    if nearest:
+        return InputError(f"{message}; did you mean {nearest[0]!r}?")
+    return InputError(f"{message}; choose from {' '.join(names)}" if len(names) <= 30 else message)
+
+
+def check_count(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
+    return int(value)
+
+
+def check_seed(seed: object) -> int:
+    return check_count("seed", seed, 0, 2**64 - 1)

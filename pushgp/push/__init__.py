@@ -1,0 +1,1 @@
+"""Programs to and from text, and their execution."""

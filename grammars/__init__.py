@@ -1,0 +1,1 @@
+"""The Lark grammars of Push programs, prefix trees and infix formulas."""

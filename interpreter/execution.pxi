@@ -1,0 +1,69 @@
+# One program on one case, with every stack open to view.
+
+@cython.final
+cdef class Execution:
+    cdef MachineOwner owner
+    cdef Machine* machine
+    cdef list code_in_use
+
+    def __init__(self, program, limits, inputs, stacks, uint64_t seed, bint push_code):
+        """`inputs` are (stack, value) pairs; `stacks` gives each stack's items, bottom first."""
+        cdef Code code = checked_code(program)
+        cdef Buffer values = Buffer(len(inputs) * sizeof(double))
+        cdef int stack
+        for index, (_, value) in enumerate(inputs):
+            (<double*>values.start)[index] = value
+        self.owner = MachineOwner(limits, formula_points(code), [name for name, _ in inputs], 1, seed)
+        self.machine = &self.owner.machine
+        self.code_in_use = [code]
+        self.owner.load_case(0, 0, <double*>values.start)
+        self.owner.clear(formula_points(code), 1)
+        for name, items in stacks.items():
+            stack = STACKS[name]
+            for item in items:
+                if stack < SHARED_STACKS:
+                    self.code_in_use.append(item)
+                    push_item(self.machine, stack, checked_code(item).nodes)
+                else:
+                    push_value(self.machine, stack, item)
+        load_program(self.machine, code.nodes, push_code)
+
+    def step(self):
+        """Take one step. False if the execution had ended."""
+        cdef int64_t before = self.machine.group.steps
+        take_steps(self.machine, 1)
+        return self.machine.group.steps > before
+
+    def run(self):
+        cdef bint running = True
+        while running:
+            with nogil:
+                running = take_steps(self.machine, STEPS_BETWEEN_POLLS)
+            PyErr_CheckSignals()
+
+    @property
+    def steps(self):
+        return self.machine.group.steps
+
+    @property
+    def ending(self):
+        return Ending(self.machine.ending)
+
+    def values(self, str name):
+        cdef int stack = per_case_stack(name)
+        return [row(self.machine, stack, i)[0] for i in range(self.machine.group.depth[stack])]
+
+    def items(self, str name, kind):
+        """A code stack's items, as objects of a subclass of `Code`. Copies of one share an object."""
+        cdef int stack = {"exec": EXEC, "code": CODE}[name]
+        cdef Buffer written
+        cdef Item item
+        items, made = [], {}
+        for height in range(self.machine.group.depth[stack]):
+            item = self.machine.group.items[stack][height]
+            if <uintptr_t>item not in made:
+                written = Buffer(item.points * sizeof(Node))
+                write_code(self.machine, <Node*>written.start, item)
+                made[<uintptr_t>item] = kind(node_pairs(<Node*>written.start, item.points))
+            items.append(made[<uintptr_t>item])
+        return items

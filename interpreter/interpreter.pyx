@@ -1,0 +1,44 @@
+"""The Push machine. It compiles to one module, so that instructions inline what they use."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pythread cimport (
+    WAIT_LOCK,
+    PyThread_acquire_lock,
+    PyThread_allocate_lock,
+    PyThread_free_lock,
+    PyThread_release_lock,
+)
+from cpython.time cimport monotonic
+from libc cimport math
+from libc.float cimport DBL_MAX, DBL_MIN, FLT_MIN
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy, memset
+
+from collections import namedtuple
+
+include "buffers.pxi"
+include "jobs.pxi"
+include "state.pxi"
+include "registry.pxi"
+include "groups.pxi"
+include "lists.pxi"
+include "elementary.pxi"
+
+include "instructions/atoms.pxi"
+include "instructions/loops.pxi"
+include "instructions/control.pxi"
+include "instructions/stacks.pxi"
+include "instructions/numbers.pxi"
+include "instructions/booleans.pxi"
+include "instructions/code.pxi"
+include "operators.pxi"
+include "instructions/formulas.pxi"
+
+include "programs.pxi"
+include "machine.pxi"
+include "execution.pxi"
+include "tapes.pxi"
+include "batches.pxi"

@@ -1,0 +1,63 @@
+"""Running a Lark grammar over text, with errors that name their place."""
+
+import math
+import re
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from pushgp.errors import InputError
+
+MAX_CHARACTERS = 2_000_000
+
+
+@cache
+def _parser(grammar: str, builder: type[Transformer[Token, Any]]) -> Lark:
+    # LALR builds its result as it reads, so no depth of nesting makes it recurse.
+    return Lark.open_from_package(
+        "pushgp.grammars", f"{grammar}.lark", parser="lalr", transformer=builder()
+    )
+
+
+def read(text: str, grammar: str, builder: type[Transformer[Token, Any]]) -> Any:
+    if not isinstance(text, str):
+        raise InputError(f"expected text to parse, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    try:
+        return _parser(grammar, builder).parse(text)
+    except UnexpectedCharacters as error:
+        raise InputError(f"{place_of(error)}unexpected character {error.char!r}") from None
+    except UnexpectedToken as error:
+        raise InputError(_describe(error.token, text)) from None
+
+
+def place_of(word: Token | UnexpectedCharacters) -> str:
+    return f"line {word.line}, column {word.column}: "
+
+
+def float_of(word: Token) -> float:
+    if not math.isfinite(value := float(word)):
+        raise InputError(f"{place_of(word)}{word[:30]} is too large for a float")
+    return value
+
+
+def _describe(token: Token, text: str) -> str:
+    end = len(text) if token.type == "$END" else token.start_pos
+    unclosed = []
+    for mark in re.finditer(r";[^\n]*|[()]", text[:end]):
+        if mark[0] == "(":
+            unclosed.append(mark.start())
+        elif mark[0] == ")":
+            unclosed.pop()
+    if token.type != "$END":
+        stray = token == ")" and not unclosed
+        return place_of(token) + ("this ')' closes nothing" if stray else f"unexpected {token[:30]!r}")
+    if unclosed:
+        line = text.count("\n", 0, unclosed[-1]) + 1
+        column = unclosed[-1] - text.rfind("\n", 0, unclosed[-1])
+        return f"line {line}, column {column}: this '(' is never closed"
+    if not token.end_pos:
+        return "the text is empty"
+    return f"{place_of(token)}something must follow this"
