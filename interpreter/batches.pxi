@@ -175,8 +175,8 @@ cdef int evaluate_blocks(
                 if first != loaded:
                     loaded, count = first, min(ROW_BLOCK, batch.cases - first)
                     for column in range(batch.columns):
-                        for i in range(count):
-                            block[column * tape.stride + i] = table[first + i, column]
+                        for i in range(tape.stride):  # the last row pads the block
+                            block[column * tape.stride + i] = table[first + min(i, count - 1), column]
                 code = batch.entries[formula].code
                 values = run_formula(
                     tape, code + 1, code.points - 1, <const real*>block, tape.stride,

@@ -7,7 +7,7 @@ cdef enum:
 @cython.final
 cdef class Buffer:
     def __cinit__(self, size_t size):
-        self.allocation = calloc(size + ALIGNMENT - 1, 1)
+        self.allocation = malloc(size + ALIGNMENT - 1)
         if self.allocation == NULL:
             raise MemoryError(f"cannot reserve {size} bytes")
         self.start = <void*>((<uintptr_t>self.allocation + ALIGNMENT - 1) // ALIGNMENT * ALIGNMENT)

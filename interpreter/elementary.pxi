@@ -119,25 +119,25 @@ cdef inline real logarithm(real x) noexcept nogil:
 
 
 cdef inline real shifted_sine(real x, int quarter_turns) noexcept nogil:
-    """sin(x + quarter_turns * pi / 2), for x within SINE_REACH."""
+    """sin(x + quarter_turns * pi / 2), for x up to 1e8."""
     cdef double rounded = <double>x * math.M_2_PI + rounder(<double>x)
     cdef double quarters = rounded - rounder(<double>x)
-    # pi / 2 in parts. All but the last are short, so their products are exact.
-    cdef double rest = <double>x - quarters * 1.5707963109016418
+    cdef real r
     if real is float:
-        rest = rest - quarters * 1.5893254773528196e-08
-    else:
-        rest = (rest - quarters * 1.5893254712295857e-08) - quarters * 6.123233995736766e-17
-    cdef real r = <real>rest
+        r = <float>(<double>x * math.M_2_PI - quarters) * <float>math.M_PI_2
+    else:  # pi / 2 in parts. All but the last are short, so their products are exact.
+        r = x - quarters * 1.5707963109016418
+        r = (r - quarters * 1.5893254712295857e-08) - quarters * 6.123233995736766e-17
     cdef real u = -(r * r)
-    cdef real sine = r * (<real>1 + u * factorial_series(u, 3, 2, 4 if real is float else 8))
-    cdef real cosine = <real>1 + u * factorial_series(u, 2, 2, 4 if real is float else 8)
+    cdef real sine = factorial_series(u, 3, 2, 4 if real is float else 8)
+    cdef real cosine = factorial_series(u, 2, 2, 4 if real is float else 8)
     cdef uint32_t quadrant = <uint32_t>double_bits(rounded) + quarter_turns
-    cdef real result = cosine if quadrant & 1 else sine
+    cdef real result = <real>1 + u * (cosine if quadrant & 1 else sine)
+    result = result if quadrant & 1 else result * r
     return -result if quadrant & 2 else result
 
 
-cdef inline void sine_row(real* out, const real* x, Py_ssize_t n, int quarter_turns) noexcept nogil:
+cdef vectorised sine_row(real* out, const real* x, Py_ssize_t n, int quarter_turns) noexcept nogil:
     """The sines of a row, or with one quarter turn its cosines. `out` may be `x`."""
     cdef real reach = 1e8, value
     cdef bint distant = False, far

@@ -14,7 +14,7 @@ from cpython.time cimport monotonic
 from libc cimport math
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MIN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from collections import namedtuple

@@ -14,6 +14,7 @@ cdef class TapeOwner:
         tape.results = <const void**>reserve(self.buffers, size * sizeof(void*))
         tape.stack = <int32_t*>reserve(self.buffers, depth * sizeof(int32_t))
         tape.first_argument = <int32_t*>reserve(self.buffers, size * sizeof(int32_t))
+        tape.uniform = <char*>reserve(self.buffers, size)
         tape.varies = <char*>reserve(self.buffers, size)
         tape.bounds = <Interval*>reserve(self.buffers, depth * sizeof(Interval))
 
@@ -30,19 +31,26 @@ cdef const real* run_formula(
     cdef int32_t* stack = tape.stack
     cdef Py_ssize_t depth = 0, point, first
     cdef real* out
+    cdef bint uniform
     cdef int op
     for point in range(size):
         op = nodes[point].op
         depth -= operators[op].arity
         out = <real*>tape.values + (depth if tape.slopes == NULL else point) * tape.stride
         results[point] = out
+        tape.uniform[point] = op == FLOAT_LITERAL
         if op == VARIABLE:
             results[point] = columns + <Py_ssize_t>nodes[point].value * spacing
         elif op == FLOAT_LITERAL:
             fill_packs(out, <real>nodes[point].value, packs)
         else:
             first = tape.first_argument[point] = stack[depth]
-            apply_kernel(op, VALUE, packs, out, results[first], results[point - 1], out, out)
+            uniform = tape.uniform[point] = tape.uniform[first] & tape.uniform[point - 1]
+            apply_kernel(
+                op, VALUE, 1 if uniform else packs, out, results[first], results[point - 1], out, out
+            )
+            if uniform:
+                fill_packs(out, out[0], packs)
         stack[depth] = point
         depth += 1
     return results[size - 1]

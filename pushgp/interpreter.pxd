@@ -42,7 +42,7 @@ cpdef enum Op:
 
 
 cdef class Buffer:
-    cdef void* start  # zeroed, aligned for the widest vector, and freed with the object
+    cdef void* start  # uninitialised, aligned for the widest vector, and freed with the object
     cdef void* allocation
 
 
@@ -82,6 +82,7 @@ cdef struct Tape:
     const void** results  # where each node's values are
     int32_t* stack
     int32_t* first_argument
+    char* uniform  # whether a node is the same on every row
     char* varies  # whether a node depends on a constant
     Interval* bounds
     Py_ssize_t stride

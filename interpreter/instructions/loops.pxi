@@ -207,7 +207,7 @@ cdef inline bint agree_on_positive_count(Machine* m) noexcept nogil:
     return agree(m, keys) != 0
 
 
-cdef inline void count_from_zero(Machine* m, int stack, Item body) noexcept nogil:
+cdef vectorised count_from_zero(Machine* m, int stack, Item body) noexcept nogil:
     cdef int counters = claim_counters(m)
     if counters < 0:
         return
