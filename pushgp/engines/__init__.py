@@ -1,0 +1,1 @@
+"""Engines: each says how to start, select and vary one kind of genome."""

@@ -1,0 +1,1 @@
+"""The one evolution loop, and the parts that every engine shares."""

@@ -36,4 +36,4 @@ def operators_named(words: str | Iterable[str]) -> list[Operator]:
     """Read a choice of operators: a list of names, or one text with commas or spaces."""
     if isinstance(words, str):
         words = words.replace(",", " ").split()
-    return sorted({operator_named(word) for word in words}, key=lambda operator: operator.op)
+    return sorted((operator_named(word) for word in words), key=lambda operator: operator.op)

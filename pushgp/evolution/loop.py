@@ -1,0 +1,146 @@
+"""The one evolution loop."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+import numpy as np
+
+from pushgp.errors import InputError, check_count, check_number, check_seed, unknown
+from pushgp.evolution.population import Genomes, Population
+from pushgp.evolution.problem import Engine, Problem
+from pushgp.evolution.stage import Stage
+from pushgp.push.threads import thread_count
+
+MAX_POPULATION = 1_000_000
+PROGRESS = 0.9  # an error must fall below this share of the record to put a restart off
+
+StopReason = Literal["solved", "generations", "evaluations", "time"]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """When to stop, at the end of a generation. The first generation always runs."""
+
+    generations: int | None = None
+    evaluations: int | None = None
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("generations", "evaluations"):
+            if getattr(self, name) is not None:
+                check_count(f"the number of {name}", getattr(self, name), 1, 2**62)
+        if self.seconds is not None:
+            check_number("the time limit", self.seconds, 0, math.inf)
+
+
+@dataclass(frozen=True)
+class Generation:
+    """`evaluations` counts from the run's start; as a budget, it repeats the run up to here."""
+
+    number: int
+    population: Population
+    evaluations: int
+    seconds: float
+    stop_reason: StopReason | None
+
+
+class Evolution:
+    """A run: `for generation in Evolution(problem, engine): ...`.
+
+    After `patience` generations without progress, it starts again from random genomes. A function
+    passed as `start`, `survive`, `select`, `vary` or `evaluate` replaces that stage.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        engine: Engine,
+        budget: Budget | None = None,
+        *,
+        population_size: int = 1000,
+        patience: int | None = None,
+        seed: int = 0,
+        n_jobs: int | None = 1,
+        **replacements: Callable[..., Any],
+    ) -> None:
+        self.problem = problem
+        self.budget = budget or Budget()
+        self.population_size = check_count("the population", population_size, 2, MAX_POPULATION)
+        self.patience = math.inf if patience is None else check_count("patience", patience, 1, 2**62)
+        self.seed = check_seed(seed)
+        self.threads = thread_count(n_jobs)
+        self.stages: dict[str, Callable[..., Any]] = {
+            "start": engine.start,
+            "survive": engine.survive,
+            "select": engine.select,
+            "vary": engine.vary,
+            "evaluate": problem.evaluate,
+        }
+        for name in replacements.keys() - self.stages.keys():
+            raise unknown("stage", name, self.stages)
+        self.stages |= replacements
+
+    def __iter__(self) -> Iterator[Generation]:
+        began = time.perf_counter()
+        population = None
+        evaluations, seconds, record, stalled = 0, 0.0, math.inf, 0
+        for number in count():
+            if population is None or stalled >= self.patience:
+                record = math.inf
+                population = born = self._found(number)
+            else:
+                survivors = population.take(self._indices("survive", number, population))
+                born = self._breed(number, population, self.population_size - len(survivors))
+                population = survivors.join(born)
+
+            stalled += 1
+            if population.errors.min() < record * PROGRESS:
+                record, stalled = population.errors.min(), 0
+            evaluations += len(born)
+            before, seconds = seconds, time.perf_counter() - began
+            reason = self._stop_reason(population, number, evaluations, 2 * seconds - before)
+            yield Generation(number, population, evaluations, seconds, reason)
+            if reason:
+                return
+
+    def _run(self, name: str, number: int, *arguments: Any) -> Any:
+        return self.stages[name](*arguments, Stage(self.seed, number, name, self.threads))
+
+    def _found(self, number: int) -> Population:
+        return self._score(number, self._run("start", number, self.population_size))
+
+    def _breed(self, number: int, population: Population, children: int) -> Population:
+        if children < 1:
+            raise InputError("the survive stage left no room for children")
+        parents = self._indices("select", number, population, children)
+        return self._score(number, self._run("vary", number, population.genomes, parents))
+
+    def _indices(self, name: str, number: int, population: Population, *arguments: Any) -> Any:
+        indices = np.ascontiguousarray(self._run(name, number, population, *arguments), np.intp)
+        if indices.size and not 0 <= indices.min() <= indices.max() < len(population):
+            raise InputError(f"the {name} stage gave an index outside the population")
+        return indices
+
+    def _score(self, number: int, genomes: Genomes) -> Population:
+        errors = np.asarray(self._run("evaluate", number, genomes), np.float64)
+        if errors.shape != (len(genomes),):
+            raise InputError(f"{len(genomes)} genomes were given errors of shape {errors.shape}")
+        return Population(genomes, np.where(np.isnan(errors), np.inf, errors))
+
+    def _stop_reason(
+        self, population: Population, number: int, evaluations: int, seconds_after_next: float
+    ) -> StopReason | None:
+        budget = self.budget
+        if self.problem.is_solved(population):
+            return "solved"
+        if budget.generations is not None and number + 1 >= budget.generations:
+            return "generations"
+        if budget.evaluations is not None and evaluations >= budget.evaluations:
+            return "evaluations"
+        if budget.seconds is not None and seconds_after_next >= budget.seconds:
+            return "time"
+        return None

@@ -1,0 +1,32 @@
+"""What each stage of a generation is given to work with."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+
+from pushgp.interpreter import Job
+from pushgp.push.threads import run_job
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage of one generation: its own randomness, and the run's threads."""
+
+    seed: int
+    generation: int
+    name: str
+    threads: int = 1
+
+    @property
+    def key(self) -> int:
+        """What compiled code derives each slot's random stream from."""
+        digest = blake2b(f"{self.seed} {self.generation} {self.name}".encode(), digest_size=8)
+        return int.from_bytes(digest.digest())
+
+    def generator(self) -> np.random.Generator:
+        """Random numbers for a stage written in Python. Each call starts the stream again."""
+        return np.random.default_rng(self.key)
+
+    def run(self, job: Job) -> None:
+        run_job(job, self.threads)
