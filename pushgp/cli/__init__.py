@@ -1,0 +1,35 @@
+"""The `pushgp` command. Each subcommand parses its flags, calls the library and prints."""
+
+from typing import Any
+
+import click
+
+from pushgp.cli.execute import execute
+from pushgp.cli.regress import regress
+from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
+from pushgp.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(BAD_INPUT)
+        except MemoryError:
+            click.echo("Error: out of memory; try lower limits or a smaller population", err=True)
+            ctx.exit(FAILED)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[execute, regress],
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="pushgp")
+def main() -> None:
+    """Genetic programming on one compiled Push machine."""

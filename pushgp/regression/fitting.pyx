@@ -120,7 +120,7 @@ cdef class Fitting(Job):
     cdef object sample
     cdef const uint8_t[:, ::1] data  # the columns, then the weighted target, then the weights
     cdef Py_ssize_t rows, packs, columns
-    cdef double total_weight, least_gain
+    cdef double least_gain
     cdef bint scaled, has_fixed
     cdef int steps
     cdef double[::1] error_view, scale_view, offset_view
@@ -134,7 +134,6 @@ cdef class Fitting(Job):
         self.sample, self.data, self.ranges = sample, sample.data.view(np.uint8), sample.ranges
         self.rows, self.packs = sample.rows, sample.data.shape[1] // PACK
         self.columns, self.scaled = len(sample.ranges), sample.scaled
-        self.total_weight = sample.total_weight
         self.steps, self.least_gain = steps, least_gain
         self.has_fixed = fixed is not None
         self.fixed = fixed
@@ -175,7 +174,7 @@ cdef inline double weigh(Fitting job, real* out, const real* values) noexcept no
     cdef double mean = 0
     multiply(out, values, weights, job.packs)
     if job.scaled:
-        mean = inner(<const real*>out, weights, job.packs) / job.total_weight
+        mean = inner(<const real*>out, weights, job.packs) / job.rows
         subtract(out, <const real*>out, <real>mean, weights, job.packs)
     return mean
 
@@ -198,7 +197,7 @@ cdef Fit measure(Fitting job, Tape* tape, const Node* nodes, int size, real* scr
         if not isfinite(spread):
             return fit
         # A formula that varies only by rounding is a constant: scaling must not magnify that.
-        varies = spread > noise * mean * mean * job.total_weight + smallest
+        varies = spread > noise * mean * mean * job.rows + smallest
         fit.scale = inner(values, target, job.packs) / spread if varies else 0
         fit.offset = -fit.scale * mean
     subtract(residuals, target, <real>fit.scale, values, job.packs)

@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pushgp.engines.tree import genomes_of, tree_at
+from pushgp.errors import check_seed
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
 from pushgp.evolution.problem import Problem
 from pushgp.evolution.stage import Stage
 from pushgp.push.trees import Tree
 from pushgp.regression.fitting import Fitting
-from pushgp.regression.samples import Floats, Sample, spread_of
+from pushgp.regression.samples import Floats, Sample, mean_of, spread_of
 
 HEAT_ROWS = 64  # every formula is fitted to this many rows
 FINAL_ROWS = 1024  # and the promising ones to this many
+REFIT_ROWS = 20_000  # and the finished ones to this many
 FINALIST_SHARE = 0.15
 STEPS, LEAST_GAIN = 12, 0.03
 ERROR_FLOOR = 1e-11  # near this, single precision cannot tell formulas apart
@@ -26,10 +28,15 @@ class Regression(Problem):
     """Fits trees to a table, and keeps the best tree of each size. An error is 1 − R²."""
 
     def __init__(self, X: Floats, y: Floats, seed: int = 0) -> None:
-        self.ranges = np.column_stack([X.min(axis=0), X.max(axis=0)])
-        self.spread = spread_of(y)
-        rows = np.random.default_rng(seed).choice(len(y), min(len(y), FINAL_ROWS), replace=False)
-        self.X, self.y = X[rows], y[rows]
+        ranges = np.column_stack([X.min(axis=0), X.max(axis=0)])
+        # Trees see only the columns that vary, but they need one.
+        self.columns: list[int] = np.flatnonzero(ranges[:, 0] < ranges[:, 1]).tolist() or [0]
+        self.ranges = ranges[self.columns]
+        self.mean, self.spread = mean_of(y), spread_of(y)
+        generator = np.random.default_rng(check_seed(seed))
+        self.shuffled_rows = generator.choice(len(y), min(len(y), REFIT_ROWS), replace=False)
+        rows = self.shuffled_rows[:FINAL_ROWS]
+        self.X, self.y = X[np.ix_(rows, self.columns)], y[rows]
         self.tolerance = rounding_error(self.y, self.spread)
         width = np.float32 if suits_single_precision(self.X) else np.float64
         self._precise = self._sample(FINAL_ROWS, np.float64)

@@ -11,6 +11,11 @@ from pushgp.regression.fitting import ROWS_PER_PACK
 Floats = NDArray[np.float64]
 
 
+def mean_of(y: Floats) -> float:
+    """Safe from overflow, and exact for a constant."""
+    return float(y[0] if y.min() == y.max() else np.sum(y / len(y)))
+
+
 def spread_of(y: Floats) -> float:
     """The standard deviation, safe from overflow. A constant counts by its size, or as 1."""
     size = float(np.abs(y).max()) or 1.0
@@ -30,16 +35,15 @@ class Sample:
     scaled: bool
     centre: float
     spread: float
-    total_weight: float
 
     @classmethod
     def of(
         cls, X: Floats, y: Floats, ranges: Floats, spread: float, scaled: bool, width: Any = np.float64
     ) -> "Sample":
-        centre = float(np.mean(y / spread)) * spread if scaled else 0.0
+        centre = mean_of(y) if scaled else 0.0
         weights = np.full(len(y), 1.0 if scaled else 1 / spread)
         data = np.vstack([X.T, (y - centre) / spread, weights])
         data = np.pad(data, [(0, 0), (0, -len(y) % ROWS_PER_PACK)], "edge")
         data[-2:, len(y) :] = 0  # the padding weighs nothing
         data = np.ascontiguousarray(data, width)
-        return cls(data, len(y), ranges, scaled, centre, spread, len(y) if scaled else 0)
+        return cls(data, len(y), ranges, scaled, centre, spread)

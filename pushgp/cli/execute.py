@@ -1,0 +1,105 @@
+"""`pushgp exec`."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from pushgp.cli.shared import Command, json_number, json_option, seed_option, write_json
+from pushgp.errors import InputError
+from pushgp.interpreter import MAX_INTEGER, Op
+from pushgp.push.formulas import parse_formula, parse_tree
+from pushgp.push.machine import Interpreter, State
+from pushgp.push.programs import Program, parse
+from pushgp.push.syntax import MAX_CHARACTERS
+
+
+LITERAL_TYPES: dict[int, type] = {
+    Op.INTEGER_LITERAL: int,
+    Op.FLOAT_LITERAL: float,
+    Op.BOOLEAN_LITERAL: bool,
+}
+PARSERS: dict[str, Callable[[str], Program]] = {
+    "push": parse,
+    "tree": parse_tree,
+    "formula": parse_formula,
+}
+
+
+def limit_option(name: str, help_text: str) -> Callable[[Command], Command]:
+    flag = f"--{name.replace('_', '-')}"
+    return click.option(flag, default=getattr(Interpreter, name), help=help_text)
+
+
+@click.command("exec", epilog="Example: pushgp exec '(in1 in1 integer_mult)' --input 7 --trace")
+@click.argument("program")
+@click.option("--input", "inputs", metavar="V", multiple=True, help="Read by in1, in2, and so on.")
+@click.option("--syntax", type=click.Choice(list(PARSERS)), default="push", help="Of PROGRAM.")
+@click.option("--trace", is_flag=True, help="Show the stacks after each step.")
+@click.option("--push-code", is_flag=True, help="Start with the program on the code stack too.")
+@limit_option("step_limit", "The most steps.")
+@limit_option("point_limit", "The most points in code that an instruction builds.")
+@limit_option("stack_limit", "The most items on a stack.")
+@limit_option("memory_limit", "The most bytes of code built in all.")
+@seed_option
+@json_option
+def execute(
+    program: str,
+    inputs: tuple[str, ...],
+    syntax: str,
+    trace: bool,
+    push_code: bool,
+    seed: int,
+    as_json: bool,
+    **limits: int,
+) -> None:
+    """Execute PROGRAM and show its stacks, bottom first. PROGRAM is text, or - to read it."""
+    interpreter = Interpreter(**limits)
+    parsed = PARSERS[syntax](_standard_input() if program == "-" else program)
+    values = [_read_input(text) for text in inputs]
+    state = interpreter.execute(parsed, values, seed=seed, push_code=push_code)
+    steps = interpreter.trace(parsed, values, seed=seed, push_code=push_code) if trace else ()
+
+    if as_json:
+        result = _as_json(state) | {"finished": state.finished, "limit": state.limit}
+        write_json(result | ({"trace": [_as_json(step) for step in steps]} if trace else {}))
+        return
+    for step in steps:
+        click.echo(f"{step.steps:>5}  {' | '.join(_stack_lines(step))}")
+    for line in _stack_lines(state) or ["All stacks are empty."]:
+        click.echo(line)
+    ending = f"Stopped by --{state.limit.replace('_', '-')}" if state.limit else "Finished"
+    click.echo(f"{ending} after {state.steps:,} step{'' if state.steps == 1 else 's'}.")
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise InputError(f"standard input is not text: {error}") from None
+
+
+def _as_json(state: State) -> dict[str, Any]:
+    stacks = {name: [json_number(item) for item in items] for name, items in state.stacks.items()}
+    return {"stacks": stacks, "steps": state.steps}
+
+
+def _stack_lines(state: State) -> list[str]:
+    return [
+        f"{name}: {' '.join(str(item).lower() for item in items)}"
+        for name, items in state.stacks.items()
+        if items
+    ]
+
+
+def _read_input(text: str) -> Any:
+    """An input is written as a Push literal."""
+    try:
+        (op, value), *_ = parse(text).to_nodes()
+        return LITERAL_TYPES[op](value)
+    except (InputError, KeyError):
+        raise InputError(
+            f"--input {text[:40]!r} is not true, false, a float, or an integer "
+            f"within ±{MAX_INTEGER:,}"
+        ) from None

@@ -1,0 +1,51 @@
+"""`pushgp regress`: its flags. They load quickly, and the work is in `regress_run`."""
+
+from typing import Any
+
+import click
+
+from pushgp.cli.shared import json_option, search_options
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "quick": {"max_evaluations": 100_000},
+    "thorough": {"max_evaluations": 20_000_000, "population_size": 3000},
+}
+
+
+@click.command(epilog="Example: pushgp regress examples/planets.csv --target T")
+@click.argument("table")
+@click.option("--target", metavar="NAME", help="The column to predict.  [default: the last]")
+@click.option("--ignore", metavar="NAME", multiple=True, help="Leave a column out. May be repeated.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option(
+    "--missing",
+    type=click.Choice(["error", "drop"]),
+    default="error",
+    help="What to do with rows that have gaps.",
+)
+@click.option("--operators", metavar="LIST", help="Such as '+,-,*,/,sqrt'.  [default: all]")
+@click.option("--max-size", type=int, help="The most nodes in a tree.")
+@click.option("--test-share", default=0.2, help="The share of rows kept back for testing.")
+@click.option("--index", type=int, help="Choose this row of the front.")
+@search_options(PRESETS)
+@json_option
+def regress(preset: str | None, **flags: Any) -> None:
+    """Find a formula for one column of TABLE, from the others. TABLE is CSV, TSV or a workbook.
+
+    Ctrl-C stops the search and keeps the best so far.
+    """
+    from pushgp.cli.regress_run import find_formula
+
+    parameters = {
+        "max_time": flags.pop("time"),
+        "max_evaluations": flags.pop("evaluations"),
+        "max_generations": flags.pop("generations"),
+        "operators": flags.pop("operators"),
+        "max_size": flags.pop("max_size"),
+        "population_size": flags.pop("population"),
+        "settings": flags.pop("settings"),
+        "n_jobs": flags.pop("jobs"),
+        "random_state": flags.pop("seed"),
+    }
+    given = {name: value for name, value in parameters.items() if value is not None}
+    find_formula((PRESETS[preset] if preset else {}) | given, **flags)

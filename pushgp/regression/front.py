@@ -1,0 +1,64 @@
+"""From a search's champions to a front of finished formulas, and the choice among them."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pushgp.push.trees import Tree
+from pushgp.regression.polishing import Fitted
+
+POLE_EVIDENCE = 10.0  # how much better a formula must fit for its pole to be believed
+NATS_PER_NODE = 2.5  # about log 12: a choice among the operators and a few variables
+MOST_ROWS = 1000  # more rows do not make a tiny gain worth a longer formula
+
+
+@dataclass(frozen=True)
+class Entry:
+    tree: Tree
+    error: float  # 1 − R², on every row
+    cost: float
+
+
+def description_length(formula: Fitted, error: float, rows: int, floor: float) -> float:
+    """The nats that it takes to state a formula, its fitted constants and its residuals.
+
+    A constant is stated as precisely as the data fix it, so it costs what one row would save.
+    See Bartlett, Desmond and Ferreira (2023) for the idea.
+    """
+    rows = min(rows, MOST_ROWS)
+    spare_rows = max(rows - formula.unknowns - 1, 0)
+    return (
+        spare_rows / 2 * math.log(max(error, floor))
+        + formula.unknowns / 2 * math.log(rows)
+        + NATS_PER_NODE * len(formula.tree)
+    )
+
+
+def shortlist(formulas: Iterable[Fitted], rows: int, floor: float) -> list[Fitted]:
+    """The cheapest formula of each size, if it beats the smaller ones and the data allow its poles."""
+    formulas = list(formulas)
+    best_safe = min(formula.error for formula in formulas if formula.bounded)
+    by_size: dict[int, Fitted] = {}
+    for formula in sorted(formulas, key=lambda f: description_length(f, f.error, rows, floor)):
+        if formula.bounded or max(formula.error, floor) * POLE_EVIDENCE < best_safe:
+            by_size.setdefault(len(formula.tree), formula)
+    ordered = [by_size[size] for size in sorted(by_size)]
+    return [ordered[index] for index in _records([f.error for f in ordered], floor)]
+
+
+def build_front(formulas: list[Fitted], errors: list[float], rows: int, floor: float) -> list[Entry]:
+    """Formulas by growing size and falling error."""
+    return [
+        Entry(formulas[i].tree, errors[i], description_length(formulas[i], errors[i], rows, floor))
+        for i in _records(errors, floor)
+    ]
+
+
+def _records(errors: list[float], floor: float) -> Iterator[int]:
+    record = np.inf
+    for index, error in enumerate(errors):
+        if max(error, floor) < record:
+            record = max(error, floor)
+            yield index

@@ -1,0 +1,138 @@
+"""A search for formulas: the evolution loop on a table, then the front of what it found."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from pushgp.engines.tree import TreeEngine
+from pushgp.errors import unknown
+from pushgp.evolution.loop import Budget, Evolution, Generation
+from pushgp.interpreter import Op
+from pushgp.push.batches import evaluate_formulas
+from pushgp.push.operators import operators_named
+from pushgp.push.trees import Tree
+from pushgp.regression.front import Entry, build_front, shortlist
+from pushgp.regression.polishing import Fitted, Polisher
+from pushgp.regression.problem import FINAL_ROWS, REFIT_ROWS, Regression, typical_sizes
+from pushgp.regression.samples import Floats, Sample
+
+SCORING_ROWS = 2**16  # at a time, to bound memory
+PATIENCE = 30
+# How often each operator is drawn, where that is not once.
+DRAWS = {"add": 2, "sub": 2, "mult": 4, "div": 3}
+TUNABLE = {field.name for field in fields(TreeEngine)} - {"variables", "operators", "max_size"}
+
+
+class FormulaSearch:
+    """Iterate over it to search. `front` can be asked for at any time."""
+
+    def __init__(
+        self,
+        X: Floats,
+        y: Floats,
+        symbols: list[str],
+        *,
+        operators: str | Iterable[str],
+        max_size: int,
+        settings: Mapping[str, Any],
+        budget: Budget,
+        population_size: int,
+        seed: int,
+        n_jobs: int | None,
+    ) -> None:
+        self.X, self.y, self.symbols, self.n_jobs = X, y, symbols, n_jobs
+        self.problem = problem = Regression(X, y, seed)
+        for name in settings.keys() - TUNABLE - {"patience"}:
+            raise unknown("setting", name, sorted({*TUNABLE, "patience"}))
+        settings = {"constant_scales": _constant_scales(problem.X), **settings}
+        patience = settings.pop("patience", PATIENCE)
+        engine = TreeEngine(
+            variables=len(problem.columns), operators=_draws(operators), max_size=max_size, **settings
+        )
+        if budget.seconds is not None:
+            seconds = max(budget.seconds - _finishing_seconds(X), budget.seconds / 2)
+            budget = replace(budget, seconds=seconds)
+        self.evolution = Evolution(
+            problem,
+            engine,
+            budget,
+            population_size=population_size,
+            patience=patience,
+            seed=seed,
+            n_jobs=n_jobs,
+        )
+
+    def __iter__(self) -> Iterator[Generation]:
+        return iter(self.evolution)
+
+    def leader(self) -> tuple[Tree, float]:
+        """A quick look at the closest fit so far, with its error on the search's rows."""
+        polisher = self._polisher(FINAL_ROWS)
+        formula = self._constant(polisher)
+        for champion in self.problem.scaled_champions()[-1:]:
+            formula = next(polisher.variants(*champion), formula)
+        rounded = formula.tree.with_constants([float(f"{c:.3g}") for c in formula.tree.constants])
+        return self._named(rounded), formula.error
+
+    def front(self) -> list[Entry]:
+        floor, rows = self.problem.tolerance, len(self.y)
+        polisher = self._polisher(FINAL_ROWS)
+        formulas = [self._constant(polisher)]
+        for champion in self.problem.scaled_champions():
+            formulas.extend(polisher.variants(*champion))
+        formulas = shortlist(formulas, rows, floor)
+
+        polisher = self._polisher(REFIT_ROWS)
+        refitted = polisher.fit([formula.tree for formula in formulas], steps=8)
+        formulas = [
+            polisher.shortened(new if new.bounded >= old.bounded else polisher.fit([old.tree], 0)[0])
+            for old, new in zip(formulas, refitted, strict=True)
+        ]
+        formulas = [replace(formula, tree=self._named(formula.tree)) for formula in formulas]
+        return build_front(formulas, self._errors([f.tree for f in formulas]), rows, floor)
+
+    def _polisher(self, rows: int) -> Polisher:
+        problem = self.problem
+        chosen = problem.shuffled_rows[:rows]
+        X, y = self.X[np.ix_(chosen, problem.columns)], self.y[chosen]
+        return Polisher(Sample.of(X, y, problem.ranges, problem.spread, False), problem.tolerance)
+
+    def _constant(self, polisher: Polisher) -> Fitted:
+        return polisher.fit([Tree([(Op.FLOAT_LITERAL, self.problem.mean)])], steps=0)[0]
+
+    def _named(self, tree: Tree) -> Tree:
+        """The tree on the whole table's columns; the search saw only those that vary."""
+        columns = self.problem.columns
+        postfix = [(op, columns[int(v)] if op == Op.VARIABLE else v) for op, v in tree.postfix]
+        return Tree(postfix, self.symbols)
+
+    def _errors(self, trees: list[Tree]) -> list[float]:
+        totals = np.zeros(len(trees))
+        with np.errstate(all="ignore"):
+            for start in range(0, len(self.y), SCORING_ROWS):
+                rows = slice(start, start + SCORING_ROWS)
+                residuals = evaluate_formulas(trees, self.X[rows], self.n_jobs)
+                residuals -= self.y[rows]
+                residuals /= self.problem.spread
+                totals += np.einsum("ij,ij->i", residuals, residuals)
+        return [float(total) / len(self.y) for total in totals]
+
+
+def _draws(operators: str | Iterable[str]) -> list[str]:
+    names = {operator.name for operator in operators_named(operators)}
+    if "pow" in names:
+        names.add("square")  # the commonest power needs no fitted constant
+    return [name for name in sorted(names) for _ in range(DRAWS.get(name, 1))]
+
+
+def _constant_scales(X: Floats) -> list[float]:
+    """Half of new constants are near 1. The rest can meet a column of another magnitude."""
+    unusual = [size for size in typical_sizes(X).tolist() if 1e-300 < size < 0.1 or 10 < size < 1e300]
+    return [1.0, *(scale for size in unusual for scale in (1.0, 1.0, size, 1 / size))]
+
+
+def _finishing_seconds(X: Floats) -> float:
+    """Roughly what the work before and after the loop takes, to keep it inside the time limit."""
+    return 0.15 + 1e-5 * min(len(X), REFIT_ROWS) + 3e-7 * len(X) + 1e-8 * X.size

@@ -1,0 +1,80 @@
+"""Formulas in SymPy, with column names that SymPy reads as plain symbols."""
+
+import builtins
+import keyword
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sympy
+from sympy.printing.latex import greek_letters_set
+
+from pushgp.push.operators import OPERATORS
+from pushgp.push.trees import Tree
+
+_TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist, *OPERATORS}
+_CALLS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mult": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "pow": operator.pow,
+    "square": lambda base: base**2,
+    "abs": sympy.Abs,
+}
+
+
+def safe_symbols(columns: Sequence[str]) -> list[str]:
+    """A distinct symbol for each column: its own name, where SymPy would not misread that."""
+    symbols = []
+    used = set(columns)
+    for index, column in enumerate(columns):
+        symbol = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", column))
+        if symbol != column:
+            symbol = symbol.strip("_")
+        if not symbol.isidentifier():
+            symbol = f"x_{symbol}" if symbol and f"x_{symbol}".isidentifier() else f"x{index}"
+        while symbol in _TAKEN or (symbol != column and symbol in used):
+            symbol += "_"
+        used.add(symbol)
+        symbols.append(symbol)
+    return symbols
+
+
+def to_sympy(tree: Tree) -> Any:
+    return tree.fold(
+        _number,
+        lambda index: sympy.Symbol(tree.name_of(index)),
+        lambda name, *arguments: (_CALLS.get(name) or getattr(sympy, name))(*arguments),
+    )
+
+
+def _number(value: float) -> Any:
+    if (2 * value).is_integer() and abs(value) < 1e6:
+        return sympy.Rational(value)
+    return sympy.Float(repr(value))
+
+
+def to_latex(tree: Tree, columns: Sequence[str]) -> str:
+    """LaTeX in the columns' own names. A name that is not a plain symbol is set as text."""
+    names = {
+        sympy.Symbol(symbol): _latex_name(column)
+        for symbol, column in zip(tree.variables, columns, strict=True)
+    }
+    return str(sympy.latex(to_sympy(tree), symbol_names=names))
+
+
+_LATEX_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+}
+
+
+def _latex_name(column: str) -> str:
+    if re.fullmatch(r"[^\W\d_][0-9]*(_[^\W_]+)?", column) or column.lower() in greek_letters_set:
+        return str(sympy.latex(sympy.Symbol(column)))
+    return r"\text{" + " ".join(column.split()).translate(str.maketrans(_LATEX_ESCAPES)) + "}"
