@@ -155,17 +155,19 @@ cdef class FormulaBatch(Batch):
         cdef TapeOwner owner = TapeOwner(
             self.longest_formula, self.deepest_formula, stride, self.width, False
         )
+        cdef Tape* tape = &owner.tape
         cdef Buffer block = Buffer(self.columns * stride * self.width)
         if self.width == sizeof(float):
-            evaluate_blocks(self, &owner.tape, <float*>block.start, self.single_table, self.single_out)
+            evaluate_blocks(self, tape, <float*>block.start, self.single_table, self.single_out)
         else:
-            evaluate_blocks(self, &owner.tape, <double*>block.start, self.double_table, self.double_out)
+            evaluate_blocks(self, tape, <double*>block.start, self.double_table, self.double_out)
 
 
 cdef int evaluate_blocks(
     FormulaBatch batch, Tape* tape, real* block, const real[:, :] table, real[:, ::1] out
 ) except -1:
     cdef Py_ssize_t start = 0, stop = 0, loaded = -1, count = 0, task, formula, first, i, column
+    cdef Py_ssize_t case
     cdef const real* values
     cdef Item code
     with nogil:
@@ -176,7 +178,8 @@ cdef int evaluate_blocks(
                     loaded, count = first, min(ROW_BLOCK, batch.cases - first)
                     for column in range(batch.columns):
                         for i in range(tape.stride):  # the last row pads the block
-                            block[column * tape.stride + i] = table[first + min(i, count - 1), column]
+                            case = first + min(i, count - 1)
+                            block[column * tape.stride + i] = table[case, column]
                 code = batch.entries[formula].code
                 values = run_formula(
                     tape, code + 1, code.points - 1, <const real*>block, tape.stride,

@@ -2,7 +2,8 @@
 #
 # The C library's are scalar, or fall back to scalar code on the overflows and NaNs that random
 # formulas are full of. These are Taylor series on a reduced argument. They are good to a few units
-# in the last place, and give the same bits at every vector width.
+# in the last place, and give the same bits at every vector width. Next to a zero of sin or cos,
+# the error is instead about x * 1e-16 in floats and x * 1e-32 in doubles.
 
 cdef extern from *:
     """

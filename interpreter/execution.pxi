@@ -13,7 +13,8 @@ cdef class Execution:
         cdef int stack
         for index, (_, value) in enumerate(inputs):
             (<double*>values.start)[index] = value
-        self.owner = MachineOwner(limits, formula_points(code), [name for name, _ in inputs], 1, seed)
+        input_stacks = [name for name, _ in inputs]
+        self.owner = MachineOwner(limits, formula_points(code), input_stacks, 1, seed)
         self.machine = &self.owner.machine
         self.code_in_use = [code]
         self.owner.load_case(0, 0, <double*>values.start)
@@ -27,6 +28,8 @@ cdef class Execution:
                 else:
                     push_value(self.machine, stack, item)
         load_program(self.machine, code.nodes, push_code)
+        if self.machine.step_limit == 0:
+            self.run()  # it has ended already, and `ending` should say so
 
     def step(self):
         """Take one step. False if the execution had ended."""
@@ -54,7 +57,7 @@ cdef class Execution:
         return [row(self.machine, stack, i)[0] for i in range(self.machine.group.depth[stack])]
 
     def items(self, str name, kind):
-        """A code stack's items, as objects of a subclass of `Code`. Copies of one share an object."""
+        """A code stack's items, as objects of a subclass of `Code`. Copies share an object."""
         cdef int stack = {"exec": EXEC, "code": CODE}[name]
         cdef Buffer written
         cdef Item item

@@ -15,7 +15,7 @@ from libc cimport math
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MIN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from collections import namedtuple
 

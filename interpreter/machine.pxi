@@ -43,7 +43,9 @@ cdef class MachineOwner:
         m.input_stacks = stacks
         self.fresh.depth[CASES] = inputs + 1
 
-    cdef void load_case(self, Py_ssize_t lane, Py_ssize_t case, const double* inputs) noexcept nogil:
+    cdef void load_case(
+        self, Py_ssize_t lane, Py_ssize_t case, const double* inputs
+    ) noexcept nogil:
         """Cases keep their lanes' contents from program to program, though not their order."""
         cdef double* slot = self.machine.rows[CASES] + lane
         cdef Py_ssize_t index

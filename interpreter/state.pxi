@@ -36,6 +36,13 @@ cpdef enum Ending:
 ctypedef const Node* Item
 
 
+# Stands in for a counted loop's code on the exec stack; see instructions/loops.pxi.
+cdef struct Frame:
+    Node head  # its points are those of the code that it stands for; its value is the round
+    Item body
+    int counters  # the height of the loop's first index in COUNTERS; the last index is next
+
+
 cdef struct Group:
     int32_t depth[MAX_STACKS]
     Item* items[SHARED_STACKS]
@@ -58,6 +65,9 @@ cdef struct Machine:
     int64_t step_limit
     int stack_limit, point_limit
     uint64_t seed
+    # An unpacked frame's two counters, which the next two steps use up. They are not in the
+    # arena, so that single steps take no more memory than a whole run.
+    Frame next_index, last_index
 
 
 cdef inline Py_ssize_t lanes(Machine* m) noexcept nogil:

@@ -4,7 +4,7 @@
 @cython.final
 cdef class TapeOwner:
     def __init__(self, size_t size, size_t depth, size_t stride, size_t width, bint slopes):
-        """For formulas of up to `size` nodes and `depth` stack slots, in floats of `width` bytes."""
+        """For formulas of up to `size` nodes and `depth` stack slots, in reals of `width` bytes."""
         cdef Tape* tape = &self.tape
         self.buffers = []
         tape.stride = stride
@@ -47,7 +47,8 @@ cdef const real* run_formula(
             first = tape.first_argument[point] = stack[depth]
             uniform = tape.uniform[point] = tape.uniform[first] & tape.uniform[point - 1]
             apply_kernel(
-                op, VALUE, 1 if uniform else packs, out, results[first], results[point - 1], out, out
+                op, VALUE, 1 if uniform else packs, out, results[first], results[point - 1],
+                out, out,
             )
             if uniform:
                 fill_packs(out, out[0], packs)

@@ -101,7 +101,9 @@ cdef const real* run_formula(
 ) noexcept nogil
 
 # After run_formula: leaves the formula's slope in each constant in that node's row of `slopes`.
-cdef void differentiate(Tape* tape, const Node* nodes, int size, real* slopes, int packs) noexcept nogil
+cdef void differentiate(
+    Tape* tape, const Node* nodes, int size, real* slopes, int packs
+) noexcept nogil
 
 cdef Interval bound_formula(
     Tape* tape, const Node* nodes, int size, const Interval* ranges

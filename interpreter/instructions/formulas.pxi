@@ -189,7 +189,8 @@ cdef Interval pow_bounds(Interval a, Interval b) noexcept nogil:
     return hull(corners, Interval(0, 0)) if holds_zero(a) else corners
 
 define_operator(
-    "pow", 2, pow_kernel[float], pow_kernel[double], pow_bounds, "The second to the power of the top."
+    "pow", 2, pow_kernel[float], pow_kernel[double], pow_bounds,
+    "The second to the power of the top.",
 )
 
 

@@ -4,12 +4,6 @@
 # code like that would split a group whose cases count differently. So a frame stands in for it,
 # with the counters in per-case rows, and is spelt out only if the program looks at it.
 
-cdef struct Frame:
-    Node head  # its points are those of the code that it stands for; its value is the round
-    Item body
-    int counters  # the height of the loop's first index in COUNTERS; the last index is next
-
-
 # Instructions that loops write into code. Those from other files are looked up after them.
 cdef int EXEC_DO_RANGE, CODE_DO_RANGE, CODE_QUOTE, INTEGER_POP
 
@@ -33,17 +27,22 @@ cdef inline void write_indices(Machine* m, double* to, int counters, double roun
         to[i] = index_in_round(first[i], first[i + STRIDE], round)
 
 
-cdef inline void push_frame(Machine* m, int op, Item body, int counters, double round) noexcept nogil:
+cdef inline void push_frame(
+    Machine* m, int op, Item body, int counters, double round
+) noexcept nogil:
     cdef Frame* frame = <Frame*>allocate(m, (sizeof(Frame) + sizeof(Node) - 1) // sizeof(Node))
     if frame != NULL:
-        frame.head = Node(op, 1 if body == NULL else wrapper_length(op) + body.points, round)
+        frame.head = Node(op, wrapper_length(op) + body.points, round)
         frame.body = body
         frame.counters = counters
         push_item(m, EXEC, &frame.head)
 
 
 cdef inline int claim_counters(Machine* m) noexcept nogil:
-    """Two rows above those that frames still use, or -1 when the execution has ended."""
+    """Two rows above those that frames still use, or -1 when the execution has ended.
+
+    This may spell frames out, so the rule of `agree` holds for it.
+    """
     cdef int free_from = 0, height
     cdef Item item
     if m.group.depth[COUNTERS] > 0:
@@ -53,8 +52,10 @@ cdef inline int claim_counters(Machine* m) noexcept nogil:
             if is_frame(item):
                 free_from = max(free_from, (<const Frame*>item).counters + 2)
     if free_from >= 2 * m.stack_limit:
-        halt(m, STACK_LIMIT)
-        return -1
+        # Frames inside frames can use up the rows of a shallow stack. Real code needs none.
+        if not spell_out(m, m.group.depth[EXEC]):
+            return -1
+        free_from = 0
     m.group.depth[COUNTERS] = free_from + 2
     return free_from
 
@@ -102,8 +103,10 @@ cdef void unpack_frame(Machine* m, const Frame* frame) noexcept nogil:
         push_item(m, EXEC, atom_of(CODE_DO_RANGE))
     push_item(m, EXEC, frame.body)
     push_item(m, EXEC, atom_of(CODE_QUOTE if frame.head.op == CODE_LOOP else EXEC_DO_RANGE))
-    push_frame(m, LAST_INDEX, NULL, frame.counters, 0)
-    push_frame(m, NEXT_INDEX, NULL, frame.counters, frame.head.value)
+    m.last_index = Frame(Node(LAST_INDEX, 1, 0), NULL, frame.counters)
+    m.next_index = Frame(Node(NEXT_INDEX, 1, frame.head.value), NULL, frame.counters)
+    push_item(m, EXEC, &m.last_index.head)
+    push_item(m, EXEC, &m.next_index.head)
 
 
 cdef vectorised push_next_index(Machine* m, Item item) noexcept nogil:
@@ -207,10 +210,7 @@ cdef inline bint agree_on_positive_count(Machine* m) noexcept nogil:
     return agree(m, keys) != 0
 
 
-cdef vectorised count_from_zero(Machine* m, int stack, Item body) noexcept nogil:
-    cdef int counters = claim_counters(m)
-    if counters < 0:
-        return
+cdef vectorised count_from_zero(Machine* m, int stack, Item body, int counters) noexcept nogil:
     cdef const double* count = pop(m, INTEGER)
     cdef double* first = row(m, COUNTERS, counters)
     cdef Py_ssize_t i
@@ -224,7 +224,9 @@ cdef vectorised count_from_zero(Machine* m, int stack, Item body) noexcept nogil
 cdef vectorised do_count(Machine* m, Item atom) noexcept nogil:
     cdef int stack = own_stack(atom)
     if agree_on_positive_count(m):
-        count_from_zero(m, stack, peek_item(m, stack, 0))
+        counters = claim_counters(m)
+        if counters >= 0:
+            count_from_zero(m, stack, peek_item(m, stack, 0), counters)
 
 define_each(
     ("exec", "code"), "T_do*count", do_count, "T integer -- exec",
@@ -235,9 +237,12 @@ define_each(
 cdef vectorised do_times(Machine* m, Item atom) noexcept nogil:
     cdef int stack = own_stack(atom)
     if agree_on_positive_count(m) and (stack == CODE or spell_out(m, 1)):
+        counters = claim_counters(m)
+        if counters < 0:
+            return
         body = join(m, just(atom_of(INTEGER_POP)), items_of(peek_item(m, stack, 0)))
         if body != NULL:
-            count_from_zero(m, stack, body)
+            count_from_zero(m, stack, body, counters)
 
 define_each(
     ("exec", "code"), "T_do*times", do_times, "T integer -- exec",

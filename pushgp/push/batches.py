@@ -13,14 +13,14 @@ from pushgp.push.formulas import parse_formula
 from pushgp.push.programs import Program, parse
 from pushgp.push.threads import run_job, thread_count
 from pushgp.push.trees import Tree
-from pushgp.push.values import PYTHON_TYPES, typed
+from pushgp.push.values import PYTHON_TYPES, listed, typed
 
 _STACK_OF_KIND = {"i": "integer", "u": "integer", "f": "float", "b": "boolean"}
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """Arrays of programs × cases. Where the stack ended empty, `missing` is set and the value is 0."""
+    """Arrays of programs × cases. Where the stack ended empty, a value is 0 and `missing`."""
 
     values: NDArray[Any]
     missing: NDArray[np.bool_]
@@ -37,28 +37,24 @@ def execute_batch(
     seed: int,
     push_code: bool,
 ) -> Outputs:
-    if output not in PYTHON_TYPES:
+    if not isinstance(output, str) or output not in PYTHON_TYPES:
         raise unknown("output stack", output, PYTHON_TYPES)
-    parsed = _as_list(programs, "programs")
+    parsed = listed(programs, "programs")
     input_stacks, inputs = _read_cases(cases)
     shape = (len(parsed), len(inputs))
     values = np.empty(shape, np.float64 if output == "float" else np.int64)
     missing, endings = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
     steps = np.empty(shape, np.int32)
     results = (values, missing, steps, endings)
-    job = ProgramBatch(parsed, parse, limits, input_stacks, inputs, output, seed, push_code, results)
+    job = ProgramBatch(
+        parsed, parse, limits, input_stacks, inputs, output, seed, push_code, results
+    )
     run_job(job, thread_count(n_jobs))
     if endings.size and endings.max() == Ending.NO_SUCH_INPUT.value:
         program = np.argwhere(endings == Ending.NO_SUCH_INPUT.value)[0, 0]
         raise InputError(f"program {program} reads an input past the {len(input_stacks)} given")
     values = values.astype(PYTHON_TYPES[output], copy=False)
     return Outputs(values, missing.view(np.bool_), steps, endings == Ending.FINISHED.value)
-
-
-def _as_list(items: Iterable[Any], what: str) -> list[Any]:
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        raise InputError(f"expected a list of {what}; put a single one in a list")
-    return list(items)
 
 
 def _read_cases(cases: Any) -> tuple[list[str], NDArray[np.float64]]:
@@ -72,16 +68,17 @@ def _read_cases(cases: Any) -> tuple[list[str], NDArray[np.float64]]:
             return [stack] * cases.shape[1], inputs
 
     stacks: list[str] = []
-    rows = []
-    for number, case in enumerate(_as_list(cases, "cases")):
+    rows: list[list[float]] = []
+    for number, case in enumerate(listed(cases, "cases")):
         pairs = [
             typed(value, f"input {index} of case {number}")
-            for index, value in enumerate(_as_list(case, f"inputs as case {number}"), 1)
+            for index, value in enumerate(listed(case, f"the inputs of case {number}"), 1)
         ]
         kinds = [kind for kind, _ in pairs]
         if rows and kinds != stacks:
             raise InputError(
-                f"case {number} has inputs ({', '.join(kinds)}), but case 0 has ({', '.join(stacks)})"
+                f"case {number} has inputs ({', '.join(kinds)}), "
+                f"but case 0 has ({', '.join(stacks)})"
             )
         stacks = kinds
         rows.append([value for _, value in pairs])
@@ -95,13 +92,13 @@ def evaluate_formulas(
 
     Input i of a formula is column i. Arithmetic is IEEE: a pole or a domain error gives inf or NaN.
     """
-    trees = _as_list(formulas, "formulas")
+    trees = listed(formulas, "formulas")
     try:
         table = np.asarray(X)
-        if table.dtype.kind == "c":
-            raise TypeError("it is complex")
-        table = np.require(table, np.float32 if table.dtype == np.float32 else np.float64, "A")
-    except (TypeError, ValueError) as error:
+        if table.dtype.kind in "cmM":  # NumPy would cast these
+            raise TypeError(f"it holds {table.dtype}")
+        table = np.require(table, np.float32 if table.dtype.type is np.float32 else np.float64, "A")
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"X must be a table of real numbers: {error}") from None
     if table.ndim != 2:
         raise InputError(f"X must have rows and columns, but its shape is {table.shape}")

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from pushgp.push.operators import OPERATORS, Operator, operator_named
 from pushgp.push.programs import Node
 from pushgp.push.syntax import float_of, place_of, read
 from pushgp.push.trees import Tree
+from pushgp.push.values import listed
 
 MAX_NODES = 50_000
 _NUMBERED = re.compile(r"x(0|[1-9][0-9]{0,4})")
@@ -96,11 +98,21 @@ def _build(root: _Parsed, variables: Sequence[str] | None) -> Tree:
     if variables is None and not guessed:
         variables, indices = (), {name: int(name[1:]) for name in names}
     else:
-        variables = names if variables is None else list(variables)
+        variables = names if variables is None else _checked_names(variables)
         indices = {name: index for index, name in enumerate(variables)}
     if len(variables) > MAX_INPUTS:
         raise InputError(f"there are {len(variables):,} variables; the limit is {MAX_INPUTS:,}")
     return Tree([_node(part, indices) for part in reversed(backwards)], variables, guessed)
+
+
+def _checked_names(variables: Sequence[str]) -> list[str]:
+    names = listed(variables, "variables")
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"variables must be names, not {names!r:.40}")
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"variables has the name {name!r} {count} times")
+    return names
 
 
 def _node(part: _Parsed, indices: dict[str, int]) -> Node:

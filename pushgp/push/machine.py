@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pushgp.errors import InputError, check_count, check_seed, unknown
 from pushgp.interpreter import STACKS, Ending, Execution
 from pushgp.push.programs import Program, as_program
-from pushgp.push.values import PYTHON_TYPES, for_stack, typed
+from pushgp.push.values import PYTHON_TYPES, for_stack, listed, typed
 
 if TYPE_CHECKING:
     from pushgp.push.batches import Outputs
@@ -23,7 +23,7 @@ _LIMIT_NAMES = {
 
 @dataclass(frozen=True)
 class State:
-    """The stacks by name, bottom first. `limit` names the limit that ended the execution, if any."""
+    """The stacks by name, bottom first. `limit` names any limit that ended the execution."""
 
     stacks: dict[str, list[Any]]
     steps: int
@@ -108,17 +108,16 @@ class Interpreter:
         seed: int,
         push_code: bool,
     ) -> Execution:
-        if isinstance(inputs, str | Mapping) or not isinstance(inputs, Iterable):
-            raise InputError(f"inputs must be a list of values, not {inputs!r:.40}")
-        values = [typed(value, f"input {number}") for number, value in enumerate(inputs, 1)]
+        if not isinstance(stacks, Mapping | None):
+            raise InputError(f"stacks must map names to lists of items, not {stacks!r:.40}")
+        values = [typed(value, f"input {n}") for n, value in enumerate(listed(inputs, "inputs"), 1)]
         loaded = {name: self._stack_items(name, items) for name, items in (stacks or {}).items()}
         return Execution(as_program(program), self, values, loaded, check_seed(seed), push_code)
 
     def _stack_items(self, name: str, items: Sequence[Any]) -> list[Any]:
         if name not in STACKS:
             raise unknown("stack", name, STACKS)
-        if isinstance(items, str) or not isinstance(items, Iterable):
-            raise InputError(f"the {name} stack must be a list of items, not {items!r:.40}")
+        items = listed(items, f"the {name} stack")
         if len(items) > self.stack_limit:
             raise InputError(f"the {name} stack has more than {self.stack_limit:,} items")
         if name in PYTHON_TYPES:

@@ -53,7 +53,9 @@ def _describe(token: Token, text: str) -> str:
             unclosed.pop()
     if token.type != "$END":
         stray = token == ")" and not unclosed
-        return place_of(token) + ("this ')' closes nothing" if stray else f"unexpected {token[:30]!r}")
+        return place_of(token) + (
+            "this ')' closes nothing" if stray else f"unexpected {token[:30]!r}"
+        )
     if unclosed:
         line = text.count("\n", 0, unclosed[-1]) + 1
         column = unclosed[-1] - text.rfind("\n", 0, unclosed[-1])

@@ -39,6 +39,8 @@ class Tree(Program):
         return [value for op, value in self.postfix if op == Op.FLOAT_LITERAL]
 
     def with_constants(self, constants: Sequence[float]) -> "Tree":
+        if len(constants) != len(self.constants):
+            raise ValueError(f"the tree has {len(self.constants)} constants, not {len(constants)}")
         fresh = iter(constants)
         postfix = [(op, next(fresh) if op == Op.FLOAT_LITERAL else v) for op, v in self.postfix]
         return Tree(postfix, self.variables, self.needs_every_input)

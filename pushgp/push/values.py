@@ -1,7 +1,9 @@
 """Python's values as items of the machine's stacks."""
 
 import math
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
+from typing import Any
 
 from pushgp.errors import InputError
 from pushgp.interpreter import MAX_INTEGER
@@ -11,6 +13,17 @@ PYTHON_TYPES: dict[str, type[int | float | bool]] = {
     "float": float,
     "boolean": bool,
 }
+
+
+def listed(items: object, what: str) -> list[Any]:
+    """The items of a collection that has an order. Text is one item, not a collection."""
+    if (
+        not isinstance(items, Iterable)
+        or isinstance(items, str | bytes | Mapping | set | frozenset)
+        or getattr(items, "shape", None) == ()
+    ):
+        raise InputError(f"{what} must be a list, not {items!r:.40}")
+    return list(items)
 
 
 def typed(value: object, place: str) -> tuple[str, float]:
