@@ -15,7 +15,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 @click.command(epilog="Example: pushgp regress examples/planets.csv --target T")
 @click.argument("table")
 @click.option("--target", metavar="NAME", help="The column to predict.  [default: the last]")
-@click.option("--ignore", metavar="NAME", multiple=True, help="Leave a column out. May be repeated.")
+@click.option(
+    "--ignore", metavar="NAME", multiple=True, help="Leave a column out. May be repeated."
+)
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option(
     "--missing",

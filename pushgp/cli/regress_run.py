@@ -44,7 +44,11 @@ def find_formula(
     as_json: bool,
 ) -> None:
     console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
-    data = assign_roles(read_table(table, sheet=sheet), target=target, ignore=ignore, missing=missing)
+    if not console.is_terminal:
+        console.width = 10_000  # a file has room for whole formulas
+    data = assign_roles(
+        read_table(table, sheet=sheet), target=target, ignore=ignore, missing=missing
+    )
     is_test = held_out(data.inputs, test_share, parameters["random_state"])
     _show_roles(console, data, int(is_test.sum()))
 
@@ -80,7 +84,7 @@ class _Progress:
             self.status.update(
                 Text(
                     f"{generation.seconds:.1f} s, generation {generation.number:,}, "
-                    f"{generation.evaluations:,} evaluations. Closest fit, R² {1 - error:.6f}:\n{tree}"
+                    f"{generation.evaluations:,} evaluations. Best so far, R² {1 - error:.6f}:\n{tree}"
                 )
             )
 
@@ -92,7 +96,9 @@ def _result(
     index = model.formulas_.index(tree)
     r2_test = None
     if is_test.any():
-        r2_test = r_squared(data.target[is_test].to_numpy(), model.predict(data.inputs[is_test], index))
+        r2_test = r_squared(
+            data.target[is_test].to_numpy(), model.predict(data.inputs[is_test], index)
+        )
     return {
         "target": data.target.name,
         "formula": str(tree),
@@ -125,8 +131,16 @@ def _show_roles(console: Console, data: Dataset, test_rows: int) -> None:
 
 
 def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> None:
-    numbers = (Column(name, justify="right", no_wrap=True) for name in ("index", "size", "RMSE", "R²"))
-    table = Table(*numbers, Column("formula", overflow="fold"), box=None, pad_edge=False)
+    numbers = (
+        Column(name, justify="right", no_wrap=True) for name in ("index", "size", "RMSE", "R²")
+    )
+    table = Table(
+        *numbers,
+        Column("formula", no_wrap=True, ratio=1),
+        box=None,
+        expand=console.is_terminal,
+        pad_edge=False,
+    )
     for index, row in enumerate(front.to_dict("records")):
         table.add_row(
             f"{'> ' if index == chosen else ''}{index}",
@@ -149,7 +163,9 @@ def _show_choice(result: dict[str, Any]) -> None:
     if result["r2_test"] is not None:
         scores += f", and {result['r2_test']:z.6f} on those kept back"
     elif result["test_rows"]:
-        scores += ". On those kept back it has no value: the formula is undefined or the target constant"
+        scores += (
+            ". On those kept back it has no value: the formula is undefined or the target constant"
+        )
     click.echo(f"{scores}.")
     repeat = f"--seed {result['seed']} --evaluations {result['evaluations']}"
     click.echo(f"{ENDINGS[result['stop_reason']]}. To repeat this search: {repeat}")

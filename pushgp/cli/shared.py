@@ -23,7 +23,9 @@ def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
         click.option("--generations", type=int, help="Stop after this many generations."),
         click.option("--evaluations", type=int, help="Stop after this many evaluations."),
         click.option("--population", type=int, help="Individuals in each generation."),
-        click.option("--preset", type=click.Choice(list(presets)), help="A named group of settings."),
+        click.option(
+            "--preset", type=click.Choice(list(presets)), help="A named group of settings."
+        ),
         click.option(
             "--set",
             "settings",

@@ -23,7 +23,7 @@ _VARIATIONS = ("crossover", "point_mutation", "subtree_mutation", "insertion", "
 
 @dataclass(frozen=True, kw_only=True)
 class TreeEngine:
-    """Evolves formulas of `variables` inputs. An operator that is listed twice is drawn twice as often."""
+    """Evolves formulas of `variables` inputs. An operator listed twice is drawn twice as often."""
 
     variables: int = 1
     operators: str | Sequence[str] = "+ - * /"
@@ -33,15 +33,15 @@ class TreeEngine:
     max_depth: int = 12
     initial_depths: tuple[int, int] = (1, 4)
 
-    tournament_size: int = 3
-    elite_share: float = 0.25
-    parsimony: float = 0.03  # a node must cut the error by about this share to pay for itself
+    tournament_size: int = 4
+    elite_share: float = 0.15
+    parsimony: float = 0.02  # a node must cut the error by about this share to pay for itself
 
     # Relative rates. Insertion puts a function above a subtree; deletion keeps a part of one.
-    crossover: float = 0.35
-    point_mutation: float = 0.15
+    crossover: float = 0.45
+    point_mutation: float = 0.1
     subtree_mutation: float = 0.1
-    insertion: float = 0.3
+    insertion: float = 0.25
     deletion: float = 0.1
 
     def __post_init__(self) -> None:
@@ -49,6 +49,10 @@ class TreeEngine:
         check_count("max_size", self.max_size, 1, MAX_SIZE)
         check_count("max_depth", self.max_depth, 0, MAX_SIZE)
         check_count("tournament_size", self.tournament_size, 1, 10_000)
+        if not isinstance(self.initial_depths, Sequence) or len(self.initial_depths) != 2:
+            raise InputError("initial_depths must be a pair: the least and the greatest")
+        if not isinstance(self.constant_scales, Sequence):
+            raise InputError("constant_scales must be a list of numbers")
         shallowest, deepest = self.initial_depths
         check_count("the least initial depth", shallowest, 0, MAX_SIZE)
         check_count("the greatest initial depth", deepest, shallowest, MAX_SIZE)

@@ -23,7 +23,7 @@ StopReason = Literal["solved", "generations", "evaluations", "time"]
 
 @dataclass(frozen=True)
 class Budget:
-    """When to stop, at the end of a generation. The first generation always runs."""
+    """When to stop. The clock is read between generations, so the first always runs."""
 
     generations: int | None = None
     evaluations: int | None = None
@@ -70,7 +70,9 @@ class Evolution:
         self.problem = problem
         self.budget = budget or Budget()
         self.population_size = check_count("the population", population_size, 2, MAX_POPULATION)
-        self.patience = math.inf if patience is None else check_count("patience", patience, 1, 2**62)
+        self.patience = (
+            math.inf if patience is None else check_count("patience", patience, 1, 2**62)
+        )
         self.seed = check_seed(seed)
         self.threads = thread_count(n_jobs)
         self.stages: dict[str, Callable[..., Any]] = {
@@ -89,12 +91,15 @@ class Evolution:
         population = None
         evaluations, seconds, record, stalled = 0, 0.0, math.inf, 0
         for number in count():
+            left = (self.budget.evaluations or 2**62) - evaluations
             if population is None or stalled >= self.patience:
                 record = math.inf
-                population = born = self._found(number)
+                founders = self._run("start", number, min(self.population_size, left))
+                population = born = self._score(number, founders)
             else:
                 survivors = population.take(self._indices("survive", number, population))
-                born = self._breed(number, population, self.population_size - len(survivors))
+                room = self.population_size - len(survivors)
+                born = self._breed(number, population, min(room, left))
                 population = survivors.join(born)
 
             stalled += 1
@@ -109,9 +114,6 @@ class Evolution:
 
     def _run(self, name: str, number: int, *arguments: Any) -> Any:
         return self.stages[name](*arguments, Stage(self.seed, number, name, self.threads))
-
-    def _found(self, number: int) -> Population:
-        return self._score(number, self._run("start", number, self.population_size))
 
     def _breed(self, number: int, population: Population, children: int) -> Population:
         if children < 1:
@@ -129,6 +131,8 @@ class Evolution:
         errors = np.asarray(self._run("evaluate", number, genomes), np.float64)
         if errors.shape != (len(genomes),):
             raise InputError(f"{len(genomes)} genomes were given errors of shape {errors.shape}")
+        if (errors < 0).any():
+            raise InputError(f"errors count from 0 up, but one is {np.nanmin(errors)}")
         return Population(genomes, np.where(np.isnan(errors), np.inf, errors))
 
     def _stop_reason(

@@ -131,6 +131,9 @@ def _apply(name: str, a: Sum, b: Sum = ()) -> Sum:
         case "pow":
             if (exponent := _value_of(b)) is not None:
                 return _raise(a, exponent)
+            base = _value_of(a) or 0
+            if base > 0 and not math.isclose(base, round(base), rel_tol=1e-6):
+                return _apply("exp", _scale(b, math.log(base)))  # but 2**x and 10**x stay
             return _alone(Base(name, (a, b), positive=_is_positive(a)))
     if (value := _value_of(a)) is not None:
         call = Tree([(Op.FLOAT_LITERAL, value), (OPERATORS[name].op, 0)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pushgp.push.trees import Tree
-from pushgp.regression.polishing import Fitted
+from pushgp.regression.polishing import Fitted, is_neat
 
 POLE_EVIDENCE = 10.0  # how much better a formula must fit for its pole to be believed
 NATS_PER_NODE = 2.5  # about log 12: a choice among the operators and a few variables
@@ -29,9 +29,11 @@ def description_length(formula: Fitted, error: float, rows: int, floor: float) -
     """
     rows = min(rows, MOST_ROWS)
     spare_rows = max(rows - formula.unknowns - 1, 0)
+    neat = [constant for constant in formula.tree.constants if is_neat(constant)]
     return (
         spare_rows / 2 * math.log(max(error, floor))
         + formula.unknowns / 2 * math.log(rows)
+        + sum(math.log1p(2 * abs(constant)) for constant in neat)
         + NATS_PER_NODE * len(formula.tree)
     )
 
@@ -48,7 +50,9 @@ def shortlist(formulas: Iterable[Fitted], rows: int, floor: float) -> list[Fitte
     return [ordered[index] for index in _records([f.error for f in ordered], floor)]
 
 
-def build_front(formulas: list[Fitted], errors: list[float], rows: int, floor: float) -> list[Entry]:
+def build_front(
+    formulas: list[Fitted], errors: list[float], rows: int, floor: float
+) -> list[Entry]:
     """Formulas by growing size and falling error."""
     return [
         Entry(formulas[i].tree, errors[i], description_length(formulas[i], errors[i], rows, floor))

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pushgp.engines.tree import genomes_of, tree_at
-from pushgp.interpreter import Op
-from pushgp.push.operators import OPERATORS
 from pushgp.push.trees import Tree
 from pushgp.regression.algebra import simplify
 from pushgp.regression.fitting import Fitting
@@ -55,19 +53,15 @@ class Polisher:
             for tree, error, bounded in zip(fitted, job.errors, job.bounded, strict=True)
         ]
 
-    def variants(self, tree: Tree, scale: float, offset: float) -> Iterator[Fitted]:
-        """scale × tree + offset, then forms of it with ever fewer fitted constants."""
-        if not (math.isfinite(scale) and math.isfinite(offset)):
-            return
-        scaled = [(Op.FLOAT_LITERAL, scale), *tree.postfix, (OPERATORS["mult"].op, 0)]
-        whole = Tree([*scaled, (Op.FLOAT_LITERAL, offset), (OPERATORS["add"].op, 0)])
-        (raw,) = self.fit([whole], steps=0)
-        formula = self._simplified(whole)
+    def variants(self, tree: Tree) -> Iterator[Fitted]:
+        """The tree simplified, then forms of it with ever fewer fitted constants."""
+        (raw,) = self.fit([tree], steps=0)
+        formula = self._simplified(tree)
         if formula is None or not formula.error <= max(2 * raw.error, self.floor):
             formula = raw  # merging constants lost digits
         # A snap is worth trying while the error grows by less than a few nodes would buy.
         allowed = max(formula.error * math.exp(40 / self.sample.rows), self.floor)
-        while formula and formula.error <= allowed:
+        while formula and formula.tree.inputs and formula.error <= allowed:
             yield formula
             formula = self._snapped(formula, allowed)
 
@@ -95,7 +89,7 @@ class Polisher:
 
     def shortened(self, formula: Fitted) -> Fitted:
         """The formula with its constants at the fewest digits that keep its error."""
-        allowed = max(formula.error * (1 + DIGITS_COST), 1e-30, min(self.floor, formula.error * 100))
+        allowed = max(formula.error * (1 + DIGITS_COST), min(self.floor, formula.error * 100))
         constants = formula.tree.constants
         for digits in range(3, 17):
             rounded = formula.tree.with_constants([float(f"{c:.{digits}g}") for c in constants])

@@ -10,6 +10,8 @@ from pushgp.errors import check_seed
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
 from pushgp.evolution.problem import Problem
 from pushgp.evolution.stage import Stage
+from pushgp.interpreter import Op
+from pushgp.push.operators import OPERATORS
 from pushgp.push.trees import Tree
 from pushgp.regression.fitting import Fitting
 from pushgp.regression.samples import Floats, Sample, mean_of, spread_of
@@ -17,11 +19,14 @@ from pushgp.regression.samples import Floats, Sample, mean_of, spread_of
 HEAT_ROWS = 64  # every formula is fitted to this many rows
 FINAL_ROWS = 1024  # and the promising ones to this many
 REFIT_ROWS = 20_000  # and the finished ones to this many
-FINALIST_SHARE = 0.15
-STEPS, LEAST_GAIN = 12, 0.03
+FINALIST_SHARE = 0.07
+STEPS, LEAST_GAIN = 8, 0.08
+PRECISE_STEPS = 50
 ERROR_FLOOR = 1e-11  # near this, single precision cannot tell formulas apart
 POLE_PENALTY = 4.0  # for a formula that may be undefined inside the data's range
 SHRINKING_GENERATIONS = 15  # an exact fit gets this long to lose its spare nodes
+
+_TIMES, _PLUS = (OPERATORS["mult"].op, 0.0), (OPERATORS["add"].op, 0.0)
 
 
 class Regression(Problem):
@@ -74,7 +79,7 @@ class Regression(Problem):
                     self._exact_size, self._exact_age = size, 0
 
     def _precise_error(self, genomes: Genomes, index: int, stage: Stage) -> float:
-        job = Fitting(self._precise, genomes, np.array([index]), 4 * STEPS, LEAST_GAIN)
+        job = Fitting(self._precise, genomes, np.array([index]), PRECISE_STEPS, 0.01)
         stage.run(job)
         return float(job.errors[0])
 
@@ -82,8 +87,8 @@ class Regression(Problem):
         self._exact_age += self._exact_size < math.inf
         return self._exact_age > SHRINKING_GENERATIONS or self._exact_size == 1
 
-    def scaled_champions(self) -> list[tuple[Tree, float, float]]:
-        """Each champion that beats all smaller ones, with its scale and offset in the user's units."""
+    def scaled_champions(self) -> list[Tree]:
+        """Each champion that beats all smaller ones, with its scale and offset written in."""
         trees, record = [], math.inf
         for _, (error, tree) in sorted(self.champions.items()):
             if error < record:
@@ -92,11 +97,16 @@ class Regression(Problem):
         if not trees:
             return []
         genomes = genomes_of(trees, len(trees[-1]))
-        job = Fitting(self._precise, genomes, np.arange(len(trees)), 4 * STEPS, 1e-6)
+        job = Fitting(self._precise, genomes, np.arange(len(trees)), PRECISE_STEPS, 1e-6)
         job.work()
-        scales = job.scales * self.spread
-        offsets = job.offsets * self.spread + self._precise.centre
-        return [(tree_at(genomes, i), float(scales[i]), float(offsets[i])) for i in range(len(trees))]
+        scaled = []
+        for index in range(len(trees)):
+            scale = float(job.scales[index]) * self.spread
+            offset = float(job.offsets[index]) * self.spread + self._precise.centre
+            if math.isfinite(scale) and math.isfinite(offset):
+                product = [(Op.FLOAT_LITERAL, scale), *tree_at(genomes, index).postfix, _TIMES]
+                scaled.append(Tree([*product, (Op.FLOAT_LITERAL, offset), _PLUS]))
+        return scaled
 
 
 def _fit(sample: Sample, genomes: Genomes, chosen: Indices, stage: Stage) -> Errors:
@@ -122,7 +132,7 @@ def rounding_error(y: Floats, spread: float) -> float:
         is_short = np.array_equal(y, y.astype(np.float32))
     is_short = is_short or all(float(f"{value:.9g}") == value for value in y.tolist())
     precision = 1e-6 if is_short else 1e-12
-    return min(precision**2 * float(np.mean((y / spread) ** 2)), ERROR_FLOOR)
+    return min(precision**2 * max(float(np.mean((y / spread) ** 2)), 1), ERROR_FLOOR)
 
 
 def typical_sizes(X: Floats) -> Floats:

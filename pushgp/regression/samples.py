@@ -38,7 +38,13 @@ class Sample:
 
     @classmethod
     def of(
-        cls, X: Floats, y: Floats, ranges: Floats, spread: float, scaled: bool, width: Any = np.float64
+        cls,
+        X: Floats,
+        y: Floats,
+        ranges: Floats,
+        spread: float,
+        scaled: bool,
+        width: Any = np.float64,
     ) -> "Sample":
         centre = mean_of(y) if scaled else 0.0
         weights = np.full(len(y), 1.0 if scaled else 1 / spread)

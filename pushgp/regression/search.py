@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pushgp.interpreter import Op
 from pushgp.push.batches import evaluate_formulas
 from pushgp.push.operators import operators_named
 from pushgp.push.trees import Tree
-from pushgp.regression.front import Entry, build_front, shortlist
+from pushgp.regression.front import Entry, build_front, description_length, shortlist
 from pushgp.regression.polishing import Fitted, Polisher
 from pushgp.regression.problem import FINAL_ROWS, REFIT_ROWS, Regression, typical_sizes
 from pushgp.regression.samples import Floats, Sample
@@ -49,7 +50,10 @@ class FormulaSearch:
         settings = {"constant_scales": _constant_scales(problem.X), **settings}
         patience = settings.pop("patience", PATIENCE)
         engine = TreeEngine(
-            variables=len(problem.columns), operators=_draws(operators), max_size=max_size, **settings
+            variables=len(problem.columns),
+            operators=_draws(operators),
+            max_size=max_size,
+            **settings,
         )
         if budget.seconds is not None:
             seconds = max(budget.seconds - _finishing_seconds(X), budget.seconds / 2)
@@ -68,11 +72,16 @@ class FormulaSearch:
         return iter(self.evolution)
 
     def leader(self) -> tuple[Tree, float]:
-        """A quick look at the closest fit so far, with its error on the search's rows."""
+        """A quick guess at the default choice, with its error on the search's rows."""
+
+        def cost(formula: Fitted) -> float:
+            return description_length(formula, formula.error, len(self.y), self.problem.tolerance)
+
         polisher = self._polisher(FINAL_ROWS)
         formula = self._constant(polisher)
-        for champion in self.problem.scaled_champions()[-1:]:
-            formula = next(polisher.variants(*champion), formula)
+        if champions := self.problem.scaled_champions():
+            best = min(polisher.fit(champions, steps=0), key=cost)
+            formula = min([formula, *islice(polisher.variants(best.tree), 4)], key=cost)
         rounded = formula.tree.with_constants([float(f"{c:.3g}") for c in formula.tree.constants])
         return self._named(rounded), formula.error
 
@@ -81,13 +90,15 @@ class FormulaSearch:
         polisher = self._polisher(FINAL_ROWS)
         formulas = [self._constant(polisher)]
         for champion in self.problem.scaled_champions():
-            formulas.extend(polisher.variants(*champion))
+            formulas.extend(polisher.variants(champion))
         formulas = shortlist(formulas, rows, floor)
 
         polisher = self._polisher(REFIT_ROWS)
         refitted = polisher.fit([formula.tree for formula in formulas], steps=8)
         formulas = [
-            polisher.shortened(new if new.bounded >= old.bounded else polisher.fit([old.tree], 0)[0])
+            polisher.shortened(
+                new if new.bounded >= old.bounded else polisher.fit([old.tree], 0)[0]
+            )
             for old, new in zip(formulas, refitted, strict=True)
         ]
         formulas = [replace(formula, tree=self._named(formula.tree)) for formula in formulas]
@@ -129,10 +140,12 @@ def _draws(operators: str | Iterable[str]) -> list[str]:
 
 def _constant_scales(X: Floats) -> list[float]:
     """Half of new constants are near 1. The rest can meet a column of another magnitude."""
-    unusual = [size for size in typical_sizes(X).tolist() if 1e-300 < size < 0.1 or 10 < size < 1e300]
+    unusual = [
+        size for size in typical_sizes(X).tolist() if 1e-300 < size < 0.1 or 10 < size < 1e300
+    ]
     return [1.0, *(scale for size in unusual for scale in (1.0, 1.0, size, 1 / size))]
 
 
 def _finishing_seconds(X: Floats) -> float:
     """Roughly what the work before and after the loop takes, to keep it inside the time limit."""
-    return 0.15 + 1e-5 * min(len(X), REFIT_ROWS) + 3e-7 * len(X) + 1e-8 * X.size
+    return 0.08 + 3e-6 * min(len(X), REFIT_ROWS) + 1e-7 * len(X) + 4e-9 * X.size

@@ -1,0 +1,19 @@
+"""Prints the instruction reference: `python docs/instructions.py > docs/instructions.md`."""
+
+from pushgp.interpreter import DEFINITIONS
+
+INTRODUCTION = """\
+# Instructions
+
+This page is printed by `docs/instructions.py`, from the instructions' definitions.
+
+An instruction does nothing unless the stacks hold what it takes. "The top" and "the second" are
+its arguments, counted from the top of their stack; "the next item" is the top of the exec stack.
+Where a list is wanted, an atom counts as a list of itself.
+
+| Instruction | Takes | Gives | |
+|---|---|---|---|"""
+
+print(INTRODUCTION)
+for name, _, takes, gives, doc in sorted(DEFINITIONS.values()):
+    print(f"| `{name}` | {' '.join(takes)} | {' '.join(gives)} | {doc} |")
