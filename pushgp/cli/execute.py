@@ -14,7 +14,6 @@ from pushgp.push.machine import Interpreter, State
 from pushgp.push.programs import Program, parse
 from pushgp.push.syntax import MAX_CHARACTERS
 
-
 LITERAL_TYPES: dict[int, type] = {
     Op.INTEGER_LITERAL: int,
     Op.FLOAT_LITERAL: float,

@@ -84,7 +84,8 @@ class _Progress:
             self.status.update(
                 Text(
                     f"{generation.seconds:.1f} s, generation {generation.number:,}, "
-                    f"{generation.evaluations:,} evaluations. Best so far, R² {1 - error:.6f}:\n{tree}"
+                    f"{generation.evaluations:,} evaluations. "
+                    f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
                 )
             )
 
@@ -97,7 +98,7 @@ def _result(
     r2_test = None
     if is_test.any():
         r2_test = r_squared(
-            data.target[is_test].to_numpy(), model.predict(data.inputs[is_test], index)
+            data.target[is_test].to_numpy(np.float64), model.predict(data.inputs[is_test], index)
         )
     return {
         "target": data.target.name,

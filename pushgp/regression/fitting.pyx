@@ -78,7 +78,9 @@ cdef struct Equations:
     double gradient[MAX_UNKNOWNS + 1]
 
 
-cdef bint solve(const Equations* equations, int damped, double damping, double* step) noexcept nogil:
+cdef bint solve(
+    const Equations* equations, int damped, double damping, double* step
+) noexcept nogil:
     """Cholesky's method, with the first unknowns damped in proportion to their own scale."""
     cdef double lower[MAX_UNKNOWNS + 1][MAX_UNKNOWNS + 1]  # the diagonal holds reciprocals
     cdef double rest
@@ -128,7 +130,7 @@ cdef class Fitting(Job):
     cdef readonly object errors, scales, offsets, bounded
 
     def __init__(self, sample, genomes, chosen, int steps, double least_gain, fixed=None):
-        """Takes at most `steps` steps, and stops once one cuts less than `least_gain` of the error."""
+        """Takes at most `steps` steps, while each promises to cut `least_gain` of the error."""
         Job.__init__(self, len(chosen), 4096 // sample.data.shape[1])
         self.genes, self.lengths, self.chosen = genomes.genes, genomes.lengths, chosen
         self.sample, self.data, self.ranges = sample, sample.data.view(np.uint8), sample.ranges
@@ -179,7 +181,9 @@ cdef inline double weigh(Fitting job, real* out, const real* values) noexcept no
     return mean
 
 
-cdef Fit measure(Fitting job, Tape* tape, const Node* nodes, int size, real* scratch) noexcept nogil:
+cdef Fit measure(
+    Fitting job, Tape* tape, const Node* nodes, int size, real* scratch
+) noexcept nogil:
     """Run the formula. Its weighted values, then its residuals, are left in `scratch`."""
     cdef const real* target = <const real*>&job.data[job.columns, 0]
     cdef const real* values = scratch

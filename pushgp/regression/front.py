@@ -39,7 +39,7 @@ def description_length(formula: Fitted, error: float, rows: int, floor: float) -
 
 
 def shortlist(formulas: Iterable[Fitted], rows: int, floor: float) -> list[Fitted]:
-    """The cheapest formula of each size, if it beats the smaller ones and the data allow its poles."""
+    """The cheapest formula of each size, if it beats smaller ones and the data show its poles."""
     formulas = list(formulas)
     best_safe = min(formula.error for formula in formulas if formula.bounded)
     by_size: dict[int, Fitted] = {}

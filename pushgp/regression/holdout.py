@@ -13,7 +13,7 @@ FEWEST_DISTINCT_ROWS = 30  # a smaller table cannot spare any, and a test on so 
 
 
 def held_out(inputs: pd.DataFrame, share: float, seed: int) -> NDArray[np.bool_]:
-    """Mark the test rows. Rows with equal inputs stay on one side, or the test would be too kind."""
+    """Mark the test rows. Rows with equal inputs stay on one side, or the test is too kind."""
     check_number("the test share", share, 0, 0.9)
     groups, distinct = pd.factorize(pd.util.hash_pandas_object(inputs + 0.0, index=False))
     count = round(share * len(distinct)) if len(distinct) >= FEWEST_DISTINCT_ROWS else 0

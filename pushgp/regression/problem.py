@@ -41,7 +41,7 @@ class Regression(Problem):
         generator = np.random.default_rng(check_seed(seed))
         self.shuffled_rows = generator.choice(len(y), min(len(y), REFIT_ROWS), replace=False)
         rows = self.shuffled_rows[:FINAL_ROWS]
-        self.X, self.y = X[np.ix_(rows, self.columns)], y[rows]
+        self.X, self.y = X[rows][:, self.columns], y[rows]
         self.tolerance = rounding_error(self.y, self.spread)
         width = np.float32 if suits_single_precision(self.X) else np.float64
         self._precise = self._sample(FINAL_ROWS, np.float64)
@@ -142,6 +142,6 @@ def typical_sizes(X: Floats) -> Floats:
 
 
 def suits_single_precision(X: Floats) -> bool:
-    """Whether products of a few columns stay in range, and each column varies well above rounding."""
+    """Whether products of a few columns stay in range, and each varies well above rounding."""
     sizes = typical_sizes(X)
     return bool(np.all((sizes > 1e-3) & (sizes < 1e4) & (np.ptp(X, axis=0) > 0.02 * sizes)))

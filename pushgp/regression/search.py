@@ -107,7 +107,7 @@ class FormulaSearch:
     def _polisher(self, rows: int) -> Polisher:
         problem = self.problem
         chosen = problem.shuffled_rows[:rows]
-        X, y = self.X[np.ix_(chosen, problem.columns)], self.y[chosen]
+        X, y = self.X[chosen][:, problem.columns], self.y[chosen]
         return Polisher(Sample.of(X, y, problem.ranges, problem.spread, False), problem.tolerance)
 
     def _constant(self, polisher: Polisher) -> Fitted:
