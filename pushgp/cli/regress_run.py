@@ -98,7 +98,7 @@ def _result(
     r2_test = None
     if is_test.any():
         r2_test = r_squared(
-            data.target[is_test].to_numpy(np.float64), model.predict(data.inputs[is_test], index)
+            np.asarray(data.target[is_test], np.float64), model.predict(data.inputs[is_test], index)
         )
     return {
         "target": data.target.name,

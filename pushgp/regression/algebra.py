@@ -73,16 +73,21 @@ def _is_positive(total: Sum) -> bool:
     return all(c > 0 and all(base.positive for base, _ in product) for product, c in total)
 
 
+def _is_never_negative(total: Sum) -> bool:
+    return all(
+        c > 0 and all(base.positive or base.kind == "abs" or n % 2 == 0 for base, n in product)
+        for product, c in total
+    )
+
+
 def _as_term(total: Sum) -> tuple[Product, float]:
     """A sum as one term. The sum in brackets gives up one coefficient, which was redundant."""
     if len(total) <= 1:
         return total[0] if total else ((), 0.0)
     # The size that most terms share, so that the most coefficients become 1.
     sizes = [abs(coefficient) for product, coefficient in total if product]
-    size = max(sizes, key=sizes.count)
+    size = math.copysign(max(sizes, key=sizes.count), total[-1][1])
     inside = _gather((product, coefficient / size) for product, coefficient in total)
-    if all(coefficient < 0 for _, coefficient in inside):
-        inside, size = _scale(inside, -1), -size
     return ((Base(_BRACKETS, (inside,), positive=_is_positive(inside)), 1.0),), size
 
 
@@ -144,7 +149,10 @@ def _apply(name: str, a: Sum, b: Sum = ()) -> Sum:
 def _apply_function(name: str, a: Sum) -> Sum:
     if name in _ODD + _EVEN and a[-1][1] < 0:
         return _scale(_apply_function(name, _scale(a, -1)), -1 if name in _ODD else 1)
-    if name == "abs" and _is_positive(a):
+    match name, a:
+        case "cos", [([(Base("abs", [signed]), 1)], factor)]:
+            return _apply_function(name, _scale(signed, factor))
+    if name == "abs" and _is_never_negative(a):
         return a
     if name == "exp":
         # exp(c + n log(x) + rest) = exp(c) x^n exp(rest)
@@ -201,6 +209,14 @@ def _write_sum(total: Sum) -> list[Node]:
 
 
 def _write_term(product: Product, coefficient: float) -> list[Node]:
+    for index, (base, n) in enumerate(product):
+        if coefficient < 0 and base.kind == _BRACKETS and n % 2 == 1 and not base.positive:
+            negated = Base(
+                _BRACKETS, (_scale(base.arguments[0], -1),)
+            )  # a difference takes the sign
+            return _write_term(
+                (*product[:index], (negated, n), *product[index + 1 :]), -coefficient
+            )
     above = _write_factors([(base, n) for base, n in product if n > 0])
     below = _write_factors([(base, -n) for base, n in product if n < 0])
     if coefficient == -1 and above:

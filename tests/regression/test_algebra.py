@@ -33,6 +33,10 @@ from pushgp.regression.algebra import simplify
         ("sqrt(x*x)", "sqrt(x**2)"),
         ("sqrt(4*p)*sqrt(x)", "2*sqrt(p*x)"),
         ("x*cos(0)", "x"),
+        ("-p/(1 - x)", "p/(x - 1)"),
+        ("p/(1 - x)", "p/(1 - x)"),
+        ("(p - x)/(x - p)", "-1"),
+        ("cos(2*abs(x)) + abs((p - x)**2)", "cos(2*x) + (x - p)**2"),
         ("x - x", "0"),
     ],
 )
