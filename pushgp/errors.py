@@ -30,8 +30,13 @@ def check_count(name: str, value: object, least: int, most: int) -> int:
 
 
 def check_number(name: str, value: object, least: float, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    # Compared before it is converted, since an integer can be too large for a float.
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not (value <= most and not value < least)
+    ):
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r:.40}")
     return float(value)
 
 

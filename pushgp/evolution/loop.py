@@ -34,7 +34,7 @@ class Budget:
             if getattr(self, name) is not None:
                 check_count(f"the number of {name}", getattr(self, name), 1, 2**62)
         if self.seconds is not None:
-            check_number("the time limit", self.seconds, 0, math.inf)
+            check_number("the time limit", self.seconds, 0, 1e9)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pushgp.errors import unknown
 from pushgp.interpreter import DEFINITIONS
+from pushgp.push.values import listed
 
 
 class Operator(NamedTuple):
@@ -34,6 +35,11 @@ def operator_named(word: str, place: str = "") -> Operator:
 
 def operators_named(words: str | Iterable[str]) -> list[Operator]:
     """Read a choice of operators: a list of names, or one text with commas or spaces."""
+    if isinstance(words, set | frozenset):
+        words = list(words)
     if isinstance(words, str):
         words = words.replace(",", " ").split()
-    return sorted((operator_named(word) for word in words), key=lambda operator: operator.op)
+    return sorted(
+        (operator_named(word) for word in listed(words, "operators")),
+        key=lambda operator: operator.op,
+    )

@@ -32,13 +32,21 @@ _VARIABLE, _BRACKETS = "", "~"  # these sort first and last among factors
 _ODD, _EVEN = ("sin", "tanh"), ("cos", "abs")
 
 
-def simplify(tree: Tree, positive: Collection[int] = ()) -> Tree:
+def simplify(tree: Tree, positive: Collection[int] = (), with_exp: bool = True) -> Tree:
     """An equal tree wherever the variables listed in `positive` are. Its constants are merged.
 
-    Raises ArithmeticError if a constant in it has no finite value.
+    `with_exp` lets a constant's power be written with exp. Raises ArithmeticError if a
+    constant in the tree has no finite value.
     """
+
+    def apply(name: str, a: Sum, b: Sum = ()) -> Sum:
+        base = _value_of(a) or 0
+        if with_exp and name == "pow" and base > 0 and abs(base - round(base)) > 1e-6 * base:
+            return _apply("exp", _scale(b, math.log(base)))  # but 2**x and 10**x stay
+        return _apply(name, a, b)
+
     total = tree.fold(
-        _constant, lambda index: _alone(Base(_VARIABLE, (), index, index in positive)), _apply
+        _constant, lambda index: _alone(Base(_VARIABLE, (), index, index in positive)), apply
     )
     return Tree(_write_sum(total), tree.variables)
 
@@ -136,9 +144,6 @@ def _apply(name: str, a: Sum, b: Sum = ()) -> Sum:
         case "pow":
             if (exponent := _value_of(b)) is not None:
                 return _raise(a, exponent)
-            base = _value_of(a) or 0
-            if base > 0 and not math.isclose(base, round(base), rel_tol=1e-6):
-                return _apply("exp", _scale(b, math.log(base)))  # but 2**x and 10**x stay
             return _alone(Base(name, (a, b), positive=_is_positive(a)))
     if (value := _value_of(a)) is not None:
         call = Tree([(Op.FLOAT_LITERAL, value), (OPERATORS[name].op, 0)])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pushgp.errors import check_count
@@ -49,6 +49,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     front_
         A DataFrame of formulas, by growing `size` and falling `rmse`.
+    formulas_
+        The same formulas, as trees.
     best_index_
         The row of `front_` that methods use when they get no `index`.
     symbols_
@@ -89,13 +91,15 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         listener: Callable[[Generation, FormulaSearch], None] | None = None,
     ) -> Self:
         """Search, and call `listener` after each generation. Ctrl-C keeps the best so far."""
+        self.__dict__.pop("formulas_", None)  # a failed fit must not leave old formulas in use
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        target = check_array(target, ensure_2d=False, dtype=np.float64, input_name="y")
         columns = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
         self.symbols_ = dict(zip(safe_symbols(list(columns)), columns, strict=True))
         self.seed_ = self._seed()
         search = FormulaSearch(
             table,
-            target.astype(np.float64, copy=False),
+            target,
             list(self.symbols_),
             operators=self.operators,
             max_size=self.max_size,
@@ -105,10 +109,10 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             seed=self.seed_,
             n_jobs=self.n_jobs,
         )
-        self.evaluations_, self.generations_ = 0, 0
+        self.evaluations_ = 0
         try:
             for generation in search:
-                self.evaluations_, self.generations_ = generation.evaluations, generation.number + 1
+                self.evaluations_ = generation.evaluations
                 self.stop_reason_: str | None = generation.stop_reason
                 if listener:
                     listener(generation, search)

@@ -11,6 +11,7 @@ from pushgp.regression.polishing import Fitted, is_neat
 
 POLE_EVIDENCE = 10.0  # how much better a formula must fit for its pole to be believed
 NATS_PER_NODE = 2.5  # about log 12: a choice among the operators and a few variables
+NATS_PER_SCALING_NODE = 0.5  # every formula is offered a scale and an offset, so they say little
 MOST_ROWS = 1000  # more rows do not make a tiny gain worth a longer formula
 
 
@@ -28,14 +29,30 @@ def description_length(formula: Fitted, error: float, rows: int, floor: float) -
     See Bartlett, Desmond and Ferreira (2023) for the idea.
     """
     rows = min(rows, MOST_ROWS)
-    spare_rows = max(rows - formula.unknowns - 1, 0)
+    spare_rows = max(rows - formula.unknowns, 0)
+    scaling_nodes = min(_scaling_nodes(formula.tree), len(formula.tree))
     neat = [constant for constant in formula.tree.constants if is_neat(constant)]
     return (
         spare_rows / 2 * math.log(max(error, floor))
         + formula.unknowns / 2 * math.log(rows)
         + sum(math.log1p(2 * abs(constant)) for constant in neat)
-        + NATS_PER_NODE * len(formula.tree)
+        + NATS_PER_NODE * (len(formula.tree) - scaling_nodes)
+        + NATS_PER_SCALING_NODE * scaling_nodes
     )
+
+
+def _scaling_nodes(tree: Tree) -> int:
+    """The nodes of an outermost constant term and constant factor, with their operators."""
+
+    def call(name: str, *arguments: set[str]) -> set[str]:
+        found = {role for argument in arguments for role in argument}
+        if name in ("add", "sub"):
+            return {"offset" if role == "constant" else role for role in found}
+        if name in ("mult", "div"):
+            return {"scale"} if found & {"constant", "scale"} else set()
+        return set()
+
+    return 2 * len(tree.fold(lambda _: {"constant"}, lambda _: set(), call))
 
 
 def shortlist(formulas: Iterable[Fitted], rows: int, floor: float) -> list[Fitted]:

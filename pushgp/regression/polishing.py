@@ -17,6 +17,7 @@ STEPS, LEAST_GAIN = 40, 1e-7
 SNAP_TRIES = 3  # constants tried in each round, the likeliest first
 NEAR = 0.05  # how close, relatively, a constant must be to a neat value
 DIGITS_COST = 1e-3  # the share by which shortening constants may raise the error
+UNSEEN = 4e-7  # and the most, which does not show in six decimals of R²
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ def is_neat(value: float) -> bool:
 class Polisher:
     """Finishes formulas on one sample. Errors under `floor` are all exact."""
 
-    def __init__(self, sample: Sample, floor: float) -> None:
+    def __init__(self, sample: Sample, floor: float, with_exp: bool) -> None:
+        self.with_exp = with_exp
         self.sample = sample
         self.floor = floor
         self.positive = set(np.flatnonzero(sample.ranges[:, 0] > 0).tolist())
@@ -67,7 +69,10 @@ class Polisher:
 
     def _simplified(self, tree: Tree) -> Fitted | None:
         with suppress(ArithmeticError, RecursionError):
-            return self.fit([simplify(tree, self.positive)])[0]
+            (formula,) = self.fit([simplify(tree, self.positive, self.with_exp)])
+            # A constant may land on exactly 1 or 0.
+            again = simplify(formula.tree, self.positive, self.with_exp)
+            return self.fit([again])[0] if len(again) < len(formula.tree) else formula
         return None
 
     def _snapped(self, formula: Fitted, allowed: float) -> Fitted | None:
@@ -89,16 +94,25 @@ class Polisher:
 
     def shortened(self, formula: Fitted) -> Fitted:
         """The formula with its constants at the fewest digits that keep its error."""
-        allowed = max(formula.error * (1 + DIGITS_COST), min(self.floor, formula.error * 100))
+        allowed = max(
+            formula.error + min(formula.error * DIGITS_COST, UNSEEN),
+            min(self.floor, formula.error * 100),
+        )
         constants = formula.tree.constants
         for digits in range(3, 17):
             rounded = formula.tree.with_constants([float(f"{c:.{digits}g}") for c in constants])
             (short,) = self.fit([rounded], steps=0)
-            if short.error <= allowed and short.bounded >= formula.bounded:
+            # A constant rounded to 1 would be a node that does nothing.
+            new_ones = any(
+                abs(new) == 1 != abs(old)
+                for old, new in zip(constants, rounded.constants, strict=True)
+            )
+            if short.error <= allowed and short.bounded >= formula.bounded and not new_ones:
                 return Fitted(rounded, short.error, short.bounded, formula.unknowns)
         return formula
 
 
 def _neat_values_near(value: float) -> list[float]:
-    nearest = round(2 * value) / 2 if abs(value) < 11 else math.inf
+    """Only small ones: a fit that lands near 7.5 says little about 7.5."""
+    nearest = round(2 * value) / 2 if abs(value) < 4.25 else math.inf
     return [nearest] if is_neat(nearest) and abs(value - nearest) <= NEAR * abs(nearest) else []

@@ -5,13 +5,10 @@ from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from pushgp.engines.tree import TreeEngine
-from pushgp.errors import unknown
+from pushgp.errors import InputError, unknown
 from pushgp.evolution.loop import Budget, Evolution, Generation
 from pushgp.interpreter import Op
-from pushgp.push.batches import evaluate_formulas
 from pushgp.push.operators import operators_named
 from pushgp.push.trees import Tree
 from pushgp.regression.front import Entry, build_front, description_length, shortlist
@@ -19,7 +16,6 @@ from pushgp.regression.polishing import Fitted, Polisher
 from pushgp.regression.problem import FINAL_ROWS, REFIT_ROWS, Regression, typical_sizes
 from pushgp.regression.samples import Floats, Sample
 
-SCORING_ROWS = 2**16  # at a time, to bound memory
 PATIENCE = 30
 # How often each operator is drawn, where that is not once.
 DRAWS = {"add": 2, "sub": 2, "mult": 4, "div": 3}
@@ -45,13 +41,17 @@ class FormulaSearch:
     ) -> None:
         self.X, self.y, self.symbols, self.n_jobs = X, y, symbols, n_jobs
         self.problem = problem = Regression(X, y, seed)
+        draws = _draws(operators)
+        self.with_exp = "exp" in draws
+        if not isinstance(settings, Mapping):
+            raise InputError(f"settings must map names to values, not {settings!r:.40}")
         for name in settings.keys() - TUNABLE - {"patience"}:
             raise unknown("setting", name, sorted({*TUNABLE, "patience"}))
         settings = {"constant_scales": _constant_scales(problem.X), **settings}
         patience = settings.pop("patience", PATIENCE)
         engine = TreeEngine(
             variables=len(problem.columns),
-            operators=_draws(operators),
+            operators=draws,
             max_size=max_size,
             **settings,
         )
@@ -101,34 +101,23 @@ class FormulaSearch:
             )
             for old, new in zip(formulas, refitted, strict=True)
         ]
+        errors = self.problem.errors_on_every_row([f.tree for f in formulas], self.n_jobs)
         formulas = [replace(formula, tree=self._named(formula.tree)) for formula in formulas]
-        return build_front(formulas, self._errors([f.tree for f in formulas]), rows, floor)
+        return build_front(formulas, errors, rows, floor)
 
     def _polisher(self, rows: int) -> Polisher:
         problem = self.problem
         chosen = problem.shuffled_rows[:rows]
         X, y = self.X[chosen][:, problem.columns], self.y[chosen]
-        return Polisher(Sample.of(X, y, problem.ranges, problem.spread, False), problem.tolerance)
+        return Polisher(
+            Sample.of(X, y, problem.ranges, problem.spread, False), problem.tolerance, self.with_exp
+        )
 
     def _constant(self, polisher: Polisher) -> Fitted:
         return polisher.fit([Tree([(Op.FLOAT_LITERAL, self.problem.mean)])], steps=0)[0]
 
     def _named(self, tree: Tree) -> Tree:
-        """The tree on the whole table's columns; the search saw only those that vary."""
-        columns = self.problem.columns
-        postfix = [(op, columns[int(v)] if op == Op.VARIABLE else v) for op, v in tree.postfix]
-        return Tree(postfix, self.symbols)
-
-    def _errors(self, trees: list[Tree]) -> list[float]:
-        totals = np.zeros(len(trees))
-        with np.errstate(all="ignore"):
-            for start in range(0, len(self.y), SCORING_ROWS):
-                rows = slice(start, start + SCORING_ROWS)
-                residuals = evaluate_formulas(trees, self.X[rows], self.n_jobs)
-                residuals -= self.y[rows]
-                residuals /= self.problem.spread
-                totals += np.einsum("ij,ij->i", residuals, residuals)
-        return [float(total) / len(self.y) for total in totals]
+        return Tree(self.problem.on_table(tree).postfix, self.symbols)
 
 
 def _draws(operators: str | Iterable[str]) -> list[str]:

@@ -75,6 +75,8 @@ _LATEX_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
 
 
 def _latex_name(column: str) -> str:
+    if column == "e":  # which would look like the base of exp
+        return r"\text{e}"
     if re.fullmatch(r"[^\W\d_][0-9]*(_[^\W_]+)?", column) or column.lower() in greek_letters_set:
         return str(sympy.latex(sympy.Symbol(column)))
     return r"\text{" + " ".join(column.split()).translate(str.maketrans(_LATEX_ESCAPES)) + "}"

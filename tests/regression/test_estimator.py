@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import sympy
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pushgp import InputError, SymbolicRegressor
@@ -192,6 +193,7 @@ def test_a_large_table_is_scored_on_every_row():
     model = fitted(X, y)
     expected = np.sqrt(np.mean((model.predict(X) - y) ** 2))
     assert model.front_["rmse"][model.best_index_] == pytest.approx(expected)
+    assert model.stop_reason_ == "evaluations"
     assert expected == pytest.approx(100 / np.sqrt(150_000), rel=0.01)
 
 
@@ -203,6 +205,9 @@ def test_a_large_table_is_scored_on_every_row():
         ({"max_evaluations": 0}, "evaluations must be"),
         ({"operators": "+ sine"}, "did you mean 'sin'"),
         ({"settings": {"parsimoni": 0}}, "did you mean 'parsimony'"),
+        ({"settings": {"parsimony": 10**400}}, "parsimony must be"),
+        ({"settings": [1]}, "settings must map"),
+        ({"operators": None}, "operators must be a list"),
         ({"n_jobs": 0}, "jobs must not be 0"),
         ({"random_state": -1}, "seed must be"),
     ],
@@ -210,6 +215,62 @@ def test_a_large_table_is_scored_on_every_row():
 def test_bad_parameters(parameters, message):
     with pytest.raises(InputError, match=message):
         fitted(table(), np.arange(200), **parameters)
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ([20.4, 22.6, 25.3, 27.2, 29.9, 31.9], [18.087, 20.409]),
+        ([10.2, 11.9, 14.3, 15.8, 18.1], [8.15, 10.12]),
+        ([4.9, 8.6, 12.3], [1.2, 4.9]),
+    ],
+)
+def test_a_plain_line_through_a_few_points(y, expected):
+    model = fitted(np.arange(1.0, len(y) + 1)[:, None], y)
+    assert model.predict([[0], [1]]) == pytest.approx(expected, abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_outside_the_sample_can_refute_an_exact_fit(seed):
+    X = table(5000)
+    X[:, 1] = np.arange(5000) < 3
+    model = fitted(X, X[:, 0] + 100 * X[:, 1], random_state=seed, max_evaluations=200_000)
+    assert model.stop_reason_ == "solved"
+    assert model.predict([[2, 0], [2, 1]]) == pytest.approx([2, 102])
+
+
+@pytest.mark.parametrize(("power", "text"), [(0.5, "sqrt(x0)"), (1.5, "x0**1.5"), (2, "x0**2")])
+def test_no_factor_of_one_is_left(power, text):
+    for rows in range(5, 16):
+        x = np.arange(1.0, rows + 1)
+        assert str(fitted(x[:, None], x**power, max_evaluations=3000).tree()) == text
+
+
+def test_a_power_is_not_rewritten_with_an_operator_that_was_left_out():
+    X = table(columns=1)
+    assert str(fitted(X, 2.5 ** X[:, 0], operators="+ * pow").tree()) == "2.5**x0"
+
+
+def test_a_failed_fit_leaves_no_old_formula_behind():
+    X = table()
+    model = fitted(X, X[:, 0])
+    with pytest.raises(InputError):
+        model.set_params(operators="foo").fit(X, X[:, 1])
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        (np.array([None, 1.0, 2.0], object), "NaN"),
+        ([1e-310, 2e-310, 3e-310], "rescale"),
+        ([1.7e308, -1.7e308, 1.6e308], "rescale"),
+    ],
+)
+def test_bad_targets(y, message):
+    with pytest.raises(ValueError, match=message):
+        fitted(table(3), y)
 
 
 def test_an_index_past_the_front(noisy):
