@@ -1,1 +1,5 @@
 """The one evolution loop, and the parts that every engine shares."""
+
+from pkgutil import extend_path
+
+__path__ = extend_path(__path__, __name__)  # to find the compiled modules, as in pushgp itself
