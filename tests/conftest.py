@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,9 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the reference data, shared/data, is not beside the checkout")
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_raises():
+    """A test run in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
