@@ -5,21 +5,6 @@
 # in the last place, and give the same bits at every vector width. Next to a zero of sin or cos,
 # the error is instead about x * 1e-16 in floats and x * 1e-32 in doubles.
 
-cdef extern from *:
-    """
-    #define PUSHGP_AS(To, From, name) \
-        static inline To name(From x) { To y; memcpy(&y, &x, sizeof y); return y; }
-    PUSHGP_AS(uint32_t, float, float_bits)
-    PUSHGP_AS(float, uint32_t, bits_float)
-    PUSHGP_AS(uint64_t, double, double_bits)
-    PUSHGP_AS(double, uint64_t, bits_double)
-    """
-    uint32_t float_bits(float x) noexcept nogil
-    float bits_float(uint32_t x) noexcept nogil
-    uint64_t double_bits(double x) noexcept nogil
-    double bits_double(uint64_t x) noexcept nogil
-
-
 cdef inline real magnitude(real x) noexcept nogil:
     return math.fabsf(x) if real is float else math.fabs(x)
 

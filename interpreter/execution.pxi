@@ -4,29 +4,28 @@
 cdef class Execution:
     cdef MachineOwner owner
     cdef Machine* machine
-    cdef list code_in_use
+    cdef list in_use
 
-    def __init__(self, program, limits, inputs, stacks, uint64_t seed, bint push_code):
-        """`inputs` are (stack, value) pairs; `stacks` gives each stack's items, bottom first."""
+    def __init__(self, program, interpreter, Columns inputs, stacks, uint64_t seed, bint push_code):
+        """`inputs` has one row. `stacks` gives each stack's items, bottom first."""
         cdef Code code = checked_code(program)
-        cdef Buffer values = Buffer(len(inputs) * sizeof(double))
         cdef int stack
-        for index, (_, value) in enumerate(inputs):
-            (<double*>values.start)[index] = value
-        input_stacks = [name for name, _ in inputs]
-        self.owner = MachineOwner(limits, formula_points(code), input_stacks, 1, seed)
+        if inputs.rows != 1:
+            raise ValueError("an execution has one case")
+        self.owner = MachineOwner(interpreter, formula_points(code), inputs, 1, seed)
         self.machine = &self.owner.machine
-        self.code_in_use = [code]
-        self.owner.load_case(0, 0, <double*>values.start)
+        self.in_use = [code]
+        self.owner.load_case(0, 0, 0)
         self.owner.clear(formula_points(code), 1)
         for name, items in stacks.items():
             stack = STACKS[name]
             for item in items:
                 if stack < SHARED_STACKS:
-                    self.code_in_use.append(item)
+                    self.in_use.append(item)
                     push_item(self.machine, stack, checked_code(item).nodes)
                 else:
-                    push_value(self.machine, stack, item)
+                    drop(self.machine, stack, stack == OUTPUT)
+                    push_value(self.machine, stack, keep_value(self.in_use, stack, item))
         load_program(self.machine, code.nodes, push_code)
         if self.machine.step_limit == 0:
             self.run()  # it has ended already, and `ending` should say so
@@ -52,13 +51,18 @@ cdef class Execution:
     def ending(self):
         return Ending(self.machine.ending)
 
+    @property
+    def failures(self):
+        return self.owner.failures
+
     def values(self, str name):
         cdef int stack = per_case_stack(name)
-        return [row(self.machine, stack, i)[0] for i in range(self.machine.group.depth[stack])]
+        cdef int depth = self.machine.group.depth[stack]
+        return [python_value(stack, row(self.machine, stack, i)[0]) for i in range(depth)]
 
     def items(self, str name, kind):
         """A code stack's items, as objects of a subclass of `Code`. Copies share an object."""
-        cdef int stack = {"exec": EXEC, "code": CODE}[name]
+        cdef int stack = {"exec": EXEC, "code": CODE, "name": NAME}[name]
         cdef Buffer written
         cdef Item item
         items, made = [], {}

@@ -14,8 +14,11 @@ from cpython.time cimport monotonic
 from libc cimport math
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MIN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport free, malloc
+from libc.stdio cimport snprintf
+from libc.stdlib cimport free, malloc, qsort, strtod
 from libc.string cimport memcpy
+
+from pushgp.streams cimport Stream, below, scramble, stream_for, uniform
 
 from collections import namedtuple
 
@@ -25,6 +28,10 @@ include "state.pxi"
 include "registry.pxi"
 include "groups.pxi"
 include "lists.pxi"
+include "sequences.pxi"
+include "values.pxi"
+include "casewise.pxi"
+include "custom.pxi"
 include "elementary.pxi"
 
 include "instructions/atoms.pxi"
@@ -34,6 +41,12 @@ include "instructions/stacks.pxi"
 include "instructions/numbers.pxi"
 include "instructions/booleans.pxi"
 include "instructions/code.pxi"
+include "instructions/functions.pxi"
+include "instructions/sequences.pxi"
+include "instructions/strings.pxi"
+include "instructions/text.pxi"
+include "instructions/names.pxi"
+include "instructions/random.pxi"
 include "operators.pxi"
 include "instructions/formulas.pxi"
 
@@ -42,3 +55,4 @@ include "machine.pxi"
 include "execution.pxi"
 include "tapes.pxi"
 include "batches.pxi"
+include "formula_batches.pxi"

@@ -31,12 +31,19 @@ cdef inline Span skip(Span span, int count) noexcept nogil:
     return span
 
 
+cdef inline int value_stack(int op) noexcept nogil:
+    """What kind of value a node has."""
+    if op == NAME_LITERAL:
+        return STRING
+    return own_stack(atom_of(op)) if INTEGER_LITERAL <= op <= STRINGS_LITERAL else FLOAT
+
+
 cdef bint same_code(Item a, Item b) noexcept nogil:
     cdef int i
     if a.points != b.points:
         return False
     for i in range(a.points):
-        if a[i].op != b[i].op or a[i].value != b[i].value:
+        if a[i].op != b[i].op or not same_value(value_stack(a[i].op), a[i].value, b[i].value):
             return False
     return True
 

@@ -4,54 +4,69 @@ cdef enum:
     STEPS_BETWEEN_POLLS = 1 << 14
 
 
+cdef size_t MOST_HEAP = 1 << 30  # bytes that one thread reserves; a high limit gets fewer lanes
+
+
+cdef int lanes_for(limits) except -1:
+    return max(min(MOST_HEAP // heap_bytes(limits), <size_t>BLOCK), 1)
+
+
+cdef size_t heap_bytes(limits) except 0:
+    """A case is stopped after the step that passes the limit, so there is room for one more."""
+    return limits.heap_limit + (limits.length_limit + 1) * sizeof(double) * (HEADER_SLOTS + 1)
+
+
 @cython.final
 cdef class MachineOwner:
     """One thread's machine, with room for the worst that its limits allow."""
 
     cdef Machine machine
     cdef Group fresh
+    cdef Columns inputs
+    cdef Code atoms
     cdef int64_t step_limit
     cdef int stack_limit
-    cdef list buffers
+    cdef uint64_t seed
+    cdef list buffers, failures
 
-    def __init__(self, limits, int longest_formula, input_stacks, int cases, uint64_t seed):
+    def __init__(self, interpreter, int longest_formula, Columns inputs, int cases, uint64_t seed):
         cdef Machine* m = &self.machine
         cdef int stack
-        self.buffers = []
-        self.step_limit = limits.step_limit
-        self.stack_limit = limits.stack_limit
-        m.point_limit = limits.point_limit
-        m.seed = seed
+        self.buffers, self.failures = [], []
+        self.inputs, self.seed, self.atoms = inputs, seed, checked_code(interpreter.atom_list)
+        self.step_limit, self.stack_limit = interpreter.step_limit, interpreter.stack_limit
+        m.point_limit, m.length_limit = interpreter.point_limit, interpreter.length_limit
+        m.heap_slots = interpreter.heap_limit // sizeof(double)
+        m.atoms, m.failures, m.input_stacks = self.atoms.nodes, <void*>self.failures, inputs.stacks
+        self.fresh.depth[CASES] = FIRST_INPUT + inputs.width
+        self.fresh.depth[OUTPUT] = self.fresh.depth[HEAP_USED] = 1
 
         cdef size_t slots = max(self.stack_limit, longest_formula) + 1  # with the spare
-        cdef size_t inputs = len(input_stacks), row_bytes = STRIDE * sizeof(double), height
+        cdef size_t row_bytes = STRIDE * sizeof(double), height
         for stack in range(SHARED_STACKS):
             self.fresh.items[stack] = <Item*>reserve(self.buffers, cases * slots * sizeof(Item))
         for stack in range(SHARED_STACKS, stack_count):
-            height = inputs + 1 if stack == CASES else 2 * slots if stack == COUNTERS else slots
+            height = self.fresh.depth[stack] or (2 * slots if stack == COUNTERS else slots)
             m.rows[stack] = <double*>reserve(self.buffers, height * row_bytes)
         m.keys = <double*>reserve(self.buffers, row_bytes)
         m.parked = <Group*>reserve(self.buffers, cases * sizeof(Group))
+        self.fresh.heap = <double*>reserve(self.buffers, cases * heap_bytes(interpreter))
 
-        cdef size_t arena_points = limits.memory_limit // sizeof(Node)
+        cdef size_t arena_points = interpreter.memory_limit // sizeof(Node)
         self.fresh.arena = <Node*>reserve(self.buffers, arena_points * sizeof(Node))
         m.arena_end = self.fresh.arena + arena_points
 
-        cdef int32_t* stacks = <int32_t*>reserve(self.buffers, inputs * sizeof(int32_t))
-        for index, name in enumerate(input_stacks):
-            stacks[index] = per_case_stack(name)
-        m.input_stacks = stacks
-        self.fresh.depth[CASES] = inputs + 1
-
-    cdef void load_case(
-        self, Py_ssize_t lane, Py_ssize_t case, const double* inputs
-    ) noexcept nogil:
+    cdef void load_case(self, Py_ssize_t lane, Py_ssize_t number, Py_ssize_t case) noexcept nogil:
         """Cases keep their lanes' contents from program to program, though not their order."""
         cdef double* slot = self.machine.rows[CASES] + lane
+        cdef const double* inputs = self.inputs.cells + case * self.inputs.width
+        cdef uint64_t key = scramble(self.seed)
         cdef Py_ssize_t index
-        slot[0] = case
-        for index in range(self.fresh.depth[CASES] - 1):
-            slot[(index + 1) * STRIDE] = inputs[index]
+        for index in range(self.inputs.width):
+            slot[(FIRST_INPUT + index) * STRIDE] = inputs[index]
+            key = mix_value(key, self.inputs.stacks[index], inputs[index])
+        slot[CASE_NUMBER * STRIDE] = number
+        slot[CASE_KEY * STRIDE] = key >> 11
 
     cdef void clear(self, int formula_points, Py_ssize_t cases) noexcept nogil:
         cdef Machine* m = &self.machine
@@ -62,7 +77,10 @@ cdef class MachineOwner:
         m.group.count = cases
         m.parked_count = 0
         m.ending = FINISHED
+        m.heap_is_tight = False
         cover_group(m)
+        fill_row(m, row(m, OUTPUT, 0), handle_of(&EMPTY))
+        fill_row(m, heap_used(m), 0)
 
 
 cdef inline void load_program(Machine* m, Item program, bint push_code) noexcept nogil:
@@ -89,6 +107,8 @@ cdef bint take_steps(Machine* m, int64_t most) noexcept nogil:
     """Run the group for at most so many steps, a power of two. True while it has more to take."""
     cdef const Instruction* instruction
     cdef Item item
+    if m.heap_is_tight:
+        stop_full_heaps(m)
     if m.ending != FINISHED:
         return False
     # Pauses fall on round step counts, so a case meets the same ones in any group.
@@ -99,6 +119,8 @@ cdef bint take_steps(Machine* m, int64_t most) noexcept nogil:
         instruction = &instructions[item.op]
         if can_run(m, instruction):
             instruction.body(m, item)
+    if m.heap_is_tight:
+        stop_full_heaps(m)
     if m.ending == FINISHED and m.group.depth[EXEC] > 0:
         if m.group.steps < m.step_limit:
             return True

@@ -12,12 +12,15 @@ cdef class Code:
         cdef Node* node
         if self.nodes != NULL:
             raise TypeError("code cannot be changed")
+        self.buffers = []
         self.nodes = <Node*>PyMem_Malloc(max(size, 1) * sizeof(Node))
         if self.nodes == NULL:
             raise MemoryError(f"cannot hold {size} points of code")
         for point in range(size):
             node = &self.nodes[point]
-            node.op, node.value = nodes[point]
+            node.op, value = nodes[point]
+            if 0 <= node.op < op_count:
+                node.value = keep_value(self.buffers, value_stack(node.op), value)
             if awaited == 0 or not is_sound(node):
                 raise ValueError(f"point {point} of the code is malformed")
             awaited += (node.value if node.op == LIST else 0) - 1
@@ -38,23 +41,30 @@ cdef class Code:
 
 
 cdef list node_pairs(const Node* nodes, int size):
-    return [(nodes[point].op, nodes[point].value) for point in range(size)]
+    pairs = []
+    for point in range(size):
+        value = python_value(value_stack(nodes[point].op), nodes[point].value)
+        pairs.append((nodes[point].op, tuple(value) if isinstance(value, list) else value))
+    return pairs
+
+
+def pairs_of(const Node[::1] nodes):
+    """The (op, value) pairs of nodes that a compiled module wrote."""
+    return node_pairs(&nodes[0], nodes.shape[0]) if nodes.shape[0] > 0 else []
 
 
 cdef bint is_sound(const Node* node) except -1:
+    if not 0 <= node.op < op_count:
+        return False
     cdef double value = node.value
     cdef bint whole = value == math.trunc(value)
     if node.op == LIST:
         return whole and 0 <= value < INT32_MAX
-    if node.op == INTEGER_LITERAL:
-        return whole and math.fabs(value) <= INTEGER_BOUND
-    if node.op == FLOAT_LITERAL:
-        return math.isfinite(value)
-    if node.op == BOOLEAN_LITERAL:
-        return value == 0 or value == 1
+    if INTEGER_LITERAL <= node.op <= NAME_LITERAL:
+        return True
     if node.op == INPUT or node.op == VARIABLE:
         return whole and 0 <= value < MAX_INPUTS
-    return LAST_INDEX < node.op < op_count and value == 0
+    return node.op > LAST_INDEX and value == 0
 
 
 cdef int formula_depth(Item code) noexcept nogil:

@@ -1,7 +1,8 @@
 # The tables of stacks and instructions. The parser, the dispatch and the reference all read them.
 
 cdef enum:
-    MAX_INSTRUCTIONS = 1024
+    MAX_INSTRUCTIONS = 2048
+    MAX_ARGUMENTS = 8
     MAX_NEEDS = 3
 
 ctypedef void (*Body)(Machine* m, Item atom) noexcept nogil
@@ -15,29 +16,51 @@ cdef struct Instruction:
     Node atom  # the instruction as an item of code
 
 
+# The whole stack effect, for instructions whose pops and pushes are done for them.
+cdef struct Signature:
+    CaseFunction function
+    int take_count, give_count
+    uint8_t takes[MAX_ARGUMENTS]
+    uint8_t below[MAX_ARGUMENTS]  # how far under the top of its stack each argument is
+    uint8_t gives[MAX_ARGUMENTS]
+    bint draws
+
+
 cdef Instruction instructions[MAX_INSTRUCTIONS]
+cdef Signature signatures[MAX_INSTRUCTIONS]
+cdef int element_of[MAX_STACKS]  # the stack of a sequence's items; EXEC for any other stack
 cdef int op_count = 0
 cdef int stack_count = 0
 
 Definition = namedtuple("Definition", "name op takes gives doc")
 
 STACKS = {}
+ELEMENTS = {}
 DEFINITIONS = {}
+NAMES = {}
 
 
-cdef int define_stack(str name) except -1:
+cdef int define_stack(str name, str element=None) except -1:
     """Add a stack. One without a name is the machine's own, and programs cannot see it."""
     global stack_count
     if stack_count == MAX_STACKS:
         raise OverflowError(f"the machine has room for {MAX_STACKS} stacks")
     if name is not None:
         STACKS[name] = stack_count
+    if element is not None:
+        ELEMENTS[name], element_of[stack_count] = element, STACKS[element]
     stack_count += 1
     return stack_count - 1
 
 
-for stack_name in ("exec", "code", "integer", "float", "boolean", None, None):
+for stack_name in ("exec", "code", "name", "integer", "float", "boolean", "char"):
     define_stack(stack_name)
+define_stack("string", "char")
+for stack_name in ("integer", "float", "boolean", "string"):
+    define_stack(f"vector_{stack_name}", stack_name)
+define_stack("output", "char")
+while stack_count <= HEAP_USED:
+    define_stack(None)
 
 
 cdef int define_op(Body body) except -1:
@@ -53,24 +76,35 @@ cdef int define_op(Body body) except -1:
 
 cdef int define(str name, Body body, str effect, str doc) except -1:
     """Add an instruction. The body runs only if the stacks hold what `effect` takes."""
-    cdef int op = define_op(body)
     takes, gives = (tuple(side.split()) for side in effect.split("--"))
     needed = list(dict.fromkeys(takes))
-    if len(needed) > MAX_NEEDS:
-        raise OverflowError(f"{name} takes from more than {MAX_NEEDS} stacks")
+    if len(needed) > MAX_NEEDS or max(len(takes), len(gives)) > MAX_ARGUMENTS:
+        raise OverflowError(
+            f"{name} may take from {MAX_NEEDS} stacks, and take and give {MAX_ARGUMENTS} items each"
+        )
+    cdef int op = define_op(body)
+    cdef Signature* signature = &signatures[op]
+    signature.take_count, signature.give_count = len(takes), len(gives)
+    for place, stack in enumerate(takes):
+        signature.takes[place], signature.below[place] = STACKS[stack], takes[place + 1:].count(stack)
+    for place, stack in enumerate(gives):
+        signature.gives[place] = STACKS[stack]
     for slot, stack in enumerate(needed):
         instructions[op].need_stack[slot] = STACKS[stack]
         instructions[op].need_count[slot] = takes.count(stack)
     DEFINITIONS[name] = Definition(name, op, takes, gives, doc)
+    NAMES[op] = name
     return op
 
 
-cdef int define_each(stacks, str name, Body body, str effect, str doc) except -1:
-    """Stamp an instruction out for several stacks. T in the name and effect is the stack."""
+cdef list define_each(stacks, str name, Body body, str effect, str doc):
+    """Stamp an instruction out for several stacks. T is the stack, and E that of its items."""
+    ops = []
     for stack in stacks:
-        op = define(name.replace("T", stack), body, effect.replace("T", stack), doc)
-        instructions[op].stack = STACKS[stack]
-    return 0
+        own_effect = effect.replace("T", stack).replace("E", ELEMENTS.get(stack, ""))
+        ops.append(define(name.replace("T", stack), body, own_effect, doc))
+        instructions[ops[len(ops) - 1]].stack = STACKS[stack]
+    return ops
 
 
 cdef inline int own_stack(Item atom) noexcept nogil:

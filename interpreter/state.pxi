@@ -10,16 +10,31 @@ cdef enum:
     VECTOR = 8
     STRIDE = BLOCK + VECTOR + PACK  # room to run over; an odd number of cache lines
     MAX_STACKS = 16
+    HEADER_SLOTS = 2  # the doubles that a Sequence takes on the heap
 
 # The stacks that the core knows by number. `define_stack` hands the numbers out in this order.
 cdef enum:
     EXEC
     CODE
+    NAME
     INTEGER
     FLOAT
     BOOLEAN
+    CHAR
+    STRING
+    INTEGERS
+    FLOATS
+    BOOLEANS
+    STRINGS
+    OUTPUT  # one string: what has been printed
     COUNTERS  # the first and last index of each open loop
-    CASES  # each lane's case number, then its inputs
+    CASES  # the rows below
+    HEAP_USED
+
+cdef enum:
+    CASE_NUMBER
+    CASE_KEY  # for random draws
+    FIRST_INPUT
 
 cdef enum:
     SHARED_STACKS = INTEGER  # the stacks before this one hold code, which a group shares
@@ -30,7 +45,9 @@ cpdef enum Ending:
     STEP_LIMIT
     STACK_LIMIT
     MEMORY_LIMIT
+    HEAP_LIMIT
     NO_SUCH_INPUT
+    FAILED  # an instruction written in Python raised
 
 
 ctypedef const Node* Item
@@ -43,12 +60,22 @@ cdef struct Frame:
     int counters  # the height of the loop's first index in COUNTERS; the last index is next
 
 
+cdef struct Binding:
+    Item name
+    Item meaning
+    const Binding* earlier
+
+
 cdef struct Group:
     int32_t depth[MAX_STACKS]
     Item* items[SHARED_STACKS]
     Py_ssize_t first, count  # its lanes
     int64_t steps
     Node* arena  # where new code goes
+    double* heap  # where new strings and vectors go
+    const Binding* bindings
+    int32_t draws
+    bint quoting  # whether the next name goes to the name stack
 
 
 cdef struct Machine:
@@ -64,7 +91,11 @@ cdef struct Machine:
     Node* arena_end
     int64_t step_limit
     int stack_limit, point_limit
-    uint64_t seed
+    Py_ssize_t length_limit
+    double heap_slots  # for each case
+    bint heap_is_tight  # whether a case may be over
+    Item atoms  # a list of what random code is made from
+    void* failures  # a Python list of (exception, case)
     # An unpacked frame's two counters, which the next two steps use up. They are not in the
     # arena, so that single steps take no more memory than a whole run.
     Frame next_index, last_index

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from pushgp.evolution.loop import Evolution as Evolution
     from pushgp.evolution.problem import Problem as Problem
     from pushgp.push.batches import evaluate_formulas as evaluate_formulas
+    from pushgp.errors import UserCodeError as UserCodeError
+    from pushgp.push.values import Char as Char
+    from pushgp.push.custom import instruction as instruction
     from pushgp.push.formulas import parse_formula as parse_formula
     from pushgp.push.formulas import parse_tree as parse_tree
     from pushgp.push.machine import Interpreter as Interpreter
@@ -37,6 +40,9 @@ _HOMES = {
     "TreeEngine": "engines.tree",
     "evaluate_formulas": "push.batches",
     "execute": "push.machine",
+    "instruction": "push.custom",
+    "Char": "push.values",
+    "UserCodeError": "errors",
     "parse": "push.programs",
     "parse_formula": "push.formulas",
     "parse_tree": "push.formulas",

@@ -1,4 +1,4 @@
-"""The one exception that bad input raises, and the checks that many settings share."""
+"""The exceptions that users' input and code cause, and the checks that many settings share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,6 +7,10 @@ from numbers import Integral, Real
 
 class InputError(ValueError):
     """A program, table or setting cannot be used. The message names the cause and place."""
+
+
+class UserCodeError(RuntimeError):
+    """A user's own instruction or problem raised. The original exception is the cause."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:

@@ -1,7 +1,9 @@
 # What other compiled modules may use of the machine. Its source is in interpreter/.
 
 from cpython.pythread cimport PyThread_type_lock
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
+
+from pushgp.streams cimport Stream
 
 
 cdef extern from *:
@@ -17,6 +19,21 @@ cdef extern from *:
     """
     # The return type of a function that is compiled once per vector width, and chosen at load.
     ctypedef void vectorised "PUSHGP_CLONES void"
+
+
+cdef extern from "<string.h>":
+    """
+    #define PUSHGP_AS(To, From, name) \
+        static inline To name(From x) { To y; memcpy(&y, &x, sizeof y); return y; }
+    PUSHGP_AS(uint32_t, float, float_bits)
+    PUSHGP_AS(float, uint32_t, bits_float)
+    PUSHGP_AS(uint64_t, double, double_bits)
+    PUSHGP_AS(double, uint64_t, bits_double)
+    """
+    uint32_t float_bits(float x) noexcept nogil
+    float bits_float(uint32_t x) noexcept nogil
+    uint64_t double_bits(double x) noexcept nogil
+    double bits_double(uint64_t x) noexcept nogil
 
 
 ctypedef fused real:
@@ -37,6 +54,13 @@ cpdef enum Op:
     INTEGER_LITERAL
     FLOAT_LITERAL
     BOOLEAN_LITERAL
+    CHAR_LITERAL
+    STRING_LITERAL
+    INTEGERS_LITERAL
+    FLOATS_LITERAL
+    BOOLEANS_LITERAL
+    STRINGS_LITERAL
+    NAME_LITERAL
     INPUT
     VARIABLE  # an input read as a float, whatever its type
 
@@ -48,10 +72,56 @@ cdef class Buffer:
 
 cdef class Code:
     cdef Node* nodes
+    cdef list buffers  # its strings and vectors
     cdef readonly int points
     cdef readonly int inputs  # how many inputs it reads
     cdef readonly int formula_depth  # of the stack that it needs; 0 if it is not a formula
     cdef readonly bint needs_every_input
+
+
+# A string or a vector. A string's items are code points; a vector of strings' are handles.
+cdef struct Sequence:
+    const double* items
+    Py_ssize_t length
+
+
+# A handle is a sequence's address, with bits flipped to make it an ordinary double.
+cdef inline double handle_of(const Sequence* sequence) noexcept nogil:
+    return bits_double(<uint64_t><uintptr_t>sequence ^ 0x3000000000000000ULL)
+
+
+cdef inline Sequence sequence_at(double handle) noexcept nogil:
+    return (<const Sequence*><uintptr_t>(double_bits(handle) ^ 0x3000000000000000ULL))[0]
+
+
+# What an instruction that works case by case may use.
+cdef struct Case:
+    double* heap
+    Py_ssize_t length_limit
+    int stack, element  # of an instruction that is stamped out for several stacks
+    Stream stream
+
+# Gets its arguments in the order of its effect. Gives a value fit for its stack, or NaN to do nothing.
+ctypedef double (*CaseFunction)(Case* case, const double* arguments) noexcept nogil
+
+cdef int define_casewise(str name, CaseFunction function, str effect, str doc) except -1
+
+# Room for the items of a result, once in a call. Past the length limit, NULL and a NaN handle.
+cdef double* new_sequence(Case* case, Py_ssize_t length, double* handle) noexcept nogil
+
+# Gives code of `points` points a random shape. Each node of one point is left for an atom.
+cdef void write_random_shape(Stream* stream, Node* nodes, int points) noexcept nogil
+
+cdef void count_points(Node* nodes, int size) noexcept nogil
+
+
+cdef class Columns:
+    cdef double* cells  # row by row
+    cdef int32_t* stacks
+    cdef readonly Py_ssize_t rows, width
+    cdef list buffers
+
+    cdef int copy_numbers(self, const double[:, ::1] numbers) except -1
 
 
 # Numbered tasks that threads share. A subclass defines `work`, which each thread calls once.
@@ -64,6 +134,44 @@ cdef class Job:
 
     cdef int claim(self, Py_ssize_t* start, Py_ssize_t* stop) except -1 nogil
     cdef int keep_going(self) except -1 nogil
+
+
+cdef struct Entry:
+    const Node* code
+    int formula_points
+
+
+cdef class Programs:
+    cdef readonly object sources  # keeps the code alive
+    cdef Buffer storage
+    cdef Entry* entries
+    cdef readonly Py_ssize_t count
+    cdef int longest_formula, deepest_formula
+
+
+# How a program ended on a group of cases.
+cdef struct Outcome:
+    void* machine
+    const double* places  # each lane's place among the batch's cases
+    Py_ssize_t count
+    int32_t steps
+    bint finished
+
+# A row of a stack, counted from the top; NULL if the stack is not that deep.
+cdef const double* answers_in(const Outcome* outcome, int stack, int below) noexcept nogil
+
+
+cdef class Batch(Job):
+    cdef Programs programs
+    cdef object interpreter
+    cdef Columns inputs
+    cdef const Py_ssize_t[::1] cases
+    cdef Py_ssize_t block
+    cdef uint64_t seed
+    cdef bint push_code
+    cdef readonly list failures  # (program, case, exception); no exception if an input was lacking
+
+    cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil
 
 
 # A formula is a straight-line Push program: variables, floats and formula instructions.

@@ -17,21 +17,45 @@ cdef vectorised push_literal(Machine* m, Item atom) noexcept nogil:
     push_value(m, own_stack(atom), atom.value)
 
 
+cdef void push_empty_vectors(Machine* m) noexcept nogil:
+    """An empty vector has no type, so it goes on every vector stack."""
+    cdef int stack
+    for stack in range(INTEGERS, STRINGS + 1):
+        push_value(m, stack, handle_of(&EMPTY))
+
+
+cdef void push_vector(Machine* m, Item atom) noexcept nogil:
+    if sequence_at(atom.value).length == 0:
+        push_empty_vectors(m)
+    else:
+        push_literal(m, atom)
+
+
 cdef vectorised push_input(Machine* m, Item atom) noexcept nogil:
-    cdef int index = <int>atom.value
-    if index + 1 >= m.group.depth[CASES]:
+    cdef int index = <int>atom.value, height = FIRST_INPUT + index
+    if height >= m.group.depth[CASES] or (atom.op == VARIABLE and m.input_stacks[index] > BOOLEAN):
         halt(m, NO_SUCH_INPUT)
         return
     cdef int stack = FLOAT if atom.op == VARIABLE else m.input_stacks[index]
-    copy_row(m, push(m, stack), row(m, CASES, index + 1))
+    if stack >= INTEGERS and agree_on_length(m, row(m, CASES, height), 1) == 0:
+        push_empty_vectors(m)
+    else:
+        copy_row(m, push(m, stack), row(m, CASES, height))
 
 
-# In the order of `Op`.
-define_op(unpack_list)
-for stack_name in ("integer", "float", "boolean"):
-    instructions[define_op(push_literal)].stack = STACKS[stack_name]
-define_op(push_input)
-define_op(push_input)
+cdef int define_atoms() except -1:
+    """In the order of `Op`."""
+    cdef int stack
+    define_op(unpack_list)
+    for stack in range(INTEGER, INTEGERS):
+        instructions[define_op(push_literal)].stack = stack
+    for stack in range(INTEGERS, STRINGS + 1):
+        instructions[define_op(push_vector)].stack = stack
+    define_op(run_name)
+    define_op(push_input)
+    return define_op(push_input)
+
+define_atoms()
 
 
 cdef inline int literal_op(int stack) noexcept nogil:

@@ -32,3 +32,31 @@ cdef vectorised boolean_from_number(Machine* m, Item atom) noexcept nogil:
 define_each(
     NUMBER_STACKS, "boolean_fromT", boolean_from_number, "T -- boolean", "Whether it is not zero."
 )
+
+
+cdef inline double differ(double a, double b) noexcept nogil:
+    return math.fabs(a - b)
+
+
+cdef vectorised boolean_xor(Machine* m, Item atom) noexcept nogil:
+    binary(m, BOOLEAN, BOOLEAN, differ)
+
+define("boolean_xor", boolean_xor, "boolean boolean -- boolean", "Whether just one is true.")
+
+
+cdef vectorised only_the_second(Machine* m, Item atom) noexcept nogil:
+    binary(m, BOOLEAN, BOOLEAN, is_greater)
+
+define(
+    "boolean_invert_first_then_and", only_the_second, "boolean boolean -- boolean",
+    "Whether the second is true and the top is not.",
+)
+
+
+cdef vectorised only_the_top(Machine* m, Item atom) noexcept nogil:
+    binary(m, BOOLEAN, BOOLEAN, is_less)
+
+define(
+    "boolean_invert_second_then_and", only_the_top, "boolean boolean -- boolean",
+    "Whether the top is true and the second is not.",
+)

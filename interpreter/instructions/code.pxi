@@ -216,8 +216,8 @@ cdef void code_size(Machine* m, Item atom) noexcept nogil:
 define("code_size", code_size, "code -- integer", "Counts the item's points: its atoms and lists.")
 
 
-cdef void code_from_value(Machine* m, Item atom) noexcept nogil:
-    cdef int stack = own_stack(atom)
+cdef Item agree_on_literal(Machine* m, int stack) noexcept nogil:
+    """The top value as code, or NULL at the memory limit. The value stays."""
     cdef const double* values = top(m, stack)
     cdef Py_ssize_t i
     for i in range(m.group.count):
@@ -226,9 +226,35 @@ cdef void code_from_value(Machine* m, Item atom) noexcept nogil:
     cdef Node* literal = allocate(m, 1)
     if literal != NULL:
         literal[0] = Node(literal_op(stack), 1, value)
-    drop(m, stack, replace_code(m, 0, literal))
+    return literal
+
+
+cdef void code_from_value(Machine* m, Item atom) noexcept nogil:
+    drop(m, own_stack(atom), replace_code(m, 0, agree_on_literal(m, own_stack(atom))))
 
 define_each(
     ("integer", "float", "boolean"), "code_fromT", code_from_value, "T -- code",
     "The value as a literal.",
+)
+
+
+cdef int count_code(Item code, int points, Item wanted) noexcept nogil:
+    cdef int count = 0, point
+    for point in range(points):
+        count += same_code(code + point, wanted)
+    return count
+
+
+cdef void code_discrepancy(Machine* m, Item atom) noexcept nogil:
+    cdef Item a = top_code(m), b = second_code(m)
+    cdef int paired = 0, point
+    if max(a.points, b.points) > m.point_limit:
+        return
+    for point in range(a.points):
+        paired += count_code(a, point, a + point) < count_code(b, b.points, a + point)
+    answer(m, 2, INTEGER, a.points + b.points - 2 * paired)
+
+define(
+    "code_discrepancy", code_discrepancy, "code code -- integer",
+    "Counts the points, lists and atoms alike, that one has more often than the other.",
 )

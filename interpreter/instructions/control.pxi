@@ -124,3 +124,32 @@ define(
     "code_map", code_map, "code exec -- exec",
     "Runs the next item on each item of the list, and gathers the results in a list.",
 )
+
+
+cdef void exec_when(Machine* m, Item atom) noexcept nogil:
+    drop(m, EXEC, not agree_on_condition(m))
+
+define("exec_when", exec_when, "boolean exec -- exec", "Runs the next item if the boolean is true.")
+
+
+cdef void exec_do_while(Machine* m, Item atom) noexcept nogil:
+    body = peek_item(m, EXEC, 0)
+    push_item(m, EXEC, atom_of(EXEC_WHILE))
+    push_item(m, EXEC, body)
+
+define(
+    "exec_do*while", exec_do_while, "exec -- exec exec exec",
+    "Runs the next item, then goes on as `exec_while`.",
+)
+
+
+cdef void exec_while(Machine* m, Item atom) noexcept nogil:
+    if m.group.depth[BOOLEAN] > 0 and agree_on_condition(m):
+        exec_do_while(m, atom)
+    else:
+        drop(m, EXEC, 1)
+
+cdef int EXEC_WHILE = define(
+    "exec_while", exec_while, "exec -- exec exec exec",
+    "Pops a boolean and runs the next item, for as long as there is one and it is true.",
+)

@@ -9,6 +9,10 @@ cdef int EXEC_DO_RANGE, CODE_DO_RANGE, CODE_QUOTE, INTEGER_POP
 
 
 cdef inline bint is_frame(Item item) noexcept nogil:
+    return EXEC_LOOP <= item.op <= CASE_LITERAL
+
+
+cdef inline bint is_loop(Item item) noexcept nogil:
     return EXEC_LOOP <= item.op <= CODE_LOOP
 
 
@@ -32,7 +36,7 @@ cdef inline void push_frame(
 ) noexcept nogil:
     cdef Frame* frame = <Frame*>allocate(m, (sizeof(Frame) + sizeof(Node) - 1) // sizeof(Node))
     if frame != NULL:
-        frame.head = Node(op, wrapper_length(op) + body.points, round)
+        frame.head = Node(op, 1 if body == NULL else wrapper_length(op) + body.points, round)
         frame.body = body
         frame.counters = counters
         push_item(m, EXEC, &frame.head)
@@ -117,8 +121,14 @@ cdef vectorised push_last_index(Machine* m, Item item) noexcept nogil:
     copy_row(m, push(m, INTEGER), row(m, COUNTERS, (<const Frame*>item).counters + 1))
 
 
+cdef vectorised push_case_literal(Machine* m, Item item) noexcept nogil:
+    """A frame for a literal that differs by case. Its value is its stack."""
+    copy_row(m, push(m, <int>item.value), row(m, COUNTERS, (<const Frame*>item).counters))
+
+
 cdef int EXEC_LOOP = define_op(resume_loop)
 cdef int CODE_LOOP = define_op(resume_loop)
+cdef int CASE_LITERAL = define_op(push_case_literal)
 cdef int NEXT_INDEX = define_op(push_next_index)
 cdef int LAST_INDEX = define_op(push_last_index)
 
@@ -126,12 +136,14 @@ cdef int LAST_INDEX = define_op(push_last_index)
 cdef void agree_on_code(Machine* m, Item item) noexcept nogil:
     """Go on with the cases for which an item from the exec stack is the same code."""
     cdef const Frame* frame
-    while is_frame(item):
+    while is_loop(item):
         frame = <const Frame*>item
         write_indices(m, m.keys, frame.counters, item.value)
         agree(m, m.keys)
         agree(m, row(m, COUNTERS, frame.counters + 1))
         item = frame.body
+    if item.op == CASE_LITERAL:
+        agree(m, row(m, COUNTERS, (<const Frame*>item).counters))
 
 
 cdef Node counter_literal(Machine* m, const Frame* frame, bint last) noexcept nogil:
@@ -143,7 +155,7 @@ cdef Node counter_literal(Machine* m, const Frame* frame, bint last) noexcept no
 
 cdef void write_code(Machine* m, Node* to, Item item) noexcept nogil:
     """Write the code that an item stands for in the group's first case."""
-    while is_frame(item):
+    while is_loop(item):
         to[0] = Node(LIST, item.points, wrapper_length(item.op))
         to[1] = counter_literal(m, <const Frame*>item, False)
         to[2] = counter_literal(m, <const Frame*>item, True)
@@ -154,6 +166,9 @@ cdef void write_code(Machine* m, Node* to, Item item) noexcept nogil:
         item = (<const Frame*>item).body
     if item.op == NEXT_INDEX or item.op == LAST_INDEX:
         to[0] = counter_literal(m, <const Frame*>item, item.op == LAST_INDEX)
+    elif item.op == CASE_LITERAL:
+        value = row(m, COUNTERS, (<const Frame*>item).counters)[0]
+        to[0] = Node(literal_op(<int>item.value), 1, value)
     else:
         write_nodes(to, item, item.points)
 

@@ -170,15 +170,6 @@ cdef vectorised float_cos(Machine* m, Item atom) noexcept nogil:
 define("float_cos", float_cos, "float -- float", "The cosine, of radians.")
 
 
-cdef void float_tan(Machine* m, Item atom) noexcept nogil:
-    cdef double* x = top(m, FLOAT)
-    cdef Py_ssize_t i
-    for i in range(m.group.count):
-        x[i] = finite(math.tan(x[i]))
-
-define("float_tan", float_tan, "float -- float", "The tangent, of radians.")
-
-
 cdef vectorised number_from_boolean(Machine* m, Item atom) noexcept nogil:
     copy_row(m, push(m, own_stack(atom)), pop(m, BOOLEAN))
 

@@ -1,6 +1,7 @@
 # The instructions that every stack has.
 
-EVERY_STACK = tuple(STACKS)
+EVERY_STACK = tuple(stack for stack in STACKS if stack != "output")
+EQ_DOC = "Whether the top two items are equal."
 
 
 cdef inline void copy_slot(Machine* m, int stack, Py_ssize_t to, Py_ssize_t source) noexcept nogil:
@@ -33,17 +34,19 @@ cdef inline void move_to_top(Machine* m, int stack, int below) noexcept nogil:
 
 
 cdef inline int agree_on_index(Machine* m, int stack) noexcept nogil:
-    """Pop an integer, clamped to count down into a stack."""
-    cdef double deepest = m.group.depth[stack] - 1 - (stack == INTEGER), clamped
+    return agree_on_count(m, depth_under_count(m, stack) - 1)
+
+
+cdef inline int agree_on_count(Machine* m, double most) noexcept nogil:
+    """Pop an integer, clamped between 0 and `most`."""
     cdef const double* index = top(m, INTEGER)
     cdef double* keys = m.keys
     cdef Py_ssize_t i
     for i in range(lanes(m)):
-        clamped = index[i] if index[i] < deepest else deepest
-        keys[i] = clamped if clamped > 0 else 0
-    cdef int below = <int>agree(m, keys)
+        keys[i] = greater(lesser(index[i], most), 0)
+    cdef int count = <int>agree(m, keys)
     drop(m, INTEGER, 1)
-    return below
+    return count
 
 
 cdef void stack_pop(Machine* m, Item atom) noexcept nogil:
@@ -120,13 +123,67 @@ cdef vectorised stack_eq(Machine* m, Item atom) noexcept nogil:
     cdef int stack = own_stack(atom)
     if stack >= SHARED_STACKS:
         binary(m, stack, BOOLEAN, are_equal)
-    elif stack == CODE or spell_out(m, 2):
+    elif stack != EXEC or spell_out(m, 2):
         same = same_code(peek_item(m, stack, 0), peek_item(m, stack, 1))
         drop(m, stack, 2)
         push_value(m, BOOLEAN, same)
 
-define_each(EVERY_STACK, "T_eq", stack_eq, "T T -- boolean", "Whether the top two items are equal.")
+
+cdef double sequences_eq(Case* case, const double* x) noexcept nogil:
+    return same_value(case.stack, x[0], x[1])
+
+for stack_name in EVERY_STACK:
+    if stack_name in ELEMENTS:
+        define_casewise_each([stack_name], "T_eq", sequences_eq, "T T -- boolean", EQ_DOC)
+    else:
+        define_each([stack_name], "T_eq", stack_eq, "T T -- boolean", EQ_DOC)
 
 
 cdef inline double are_equal(double a, double b) noexcept nogil:
     return 1.0 if a == b else 0.0
+
+
+cdef vectorised stack_empty(Machine* m, Item atom) noexcept nogil:
+    push_value(m, BOOLEAN, m.group.depth[own_stack(atom)] == 0)
+
+define_each(EVERY_STACK, "T_empty", stack_empty, "-- boolean", "Whether the stack has no items.")
+
+
+cdef vectorised stack_deepdup(Machine* m, Item atom) noexcept nogil:
+    cdef int stack = own_stack(atom)
+    cdef int height = agree_on_index(m, stack)
+    copy_to_top(m, stack, m.group.depth[stack] - 1 - height)
+
+define_each(
+    EVERY_STACK, "T_deepdup", stack_deepdup, "T integer -- T T",
+    "Copies the item n above the bottom to the top; n is clamped to the stack.",
+)
+
+
+cdef inline int depth_under_count(Machine* m, int stack) noexcept nogil:
+    return m.group.depth[stack] - (stack == INTEGER)
+
+
+cdef vectorised stack_dup_times(Machine* m, Item atom) noexcept nogil:
+    cdef int stack = own_stack(atom), _copy
+    cdef int copies = agree_on_count(m, max(m.point_limit - depth_under_count(m, stack), 0) + 1)
+    drop(m, stack, copies == 0)
+    for _copy in range(copies - 1):
+        copy_to_top(m, stack, 0)
+
+define_each(
+    EVERY_STACK, "T_dup_times", stack_dup_times, "T integer -- T",
+    "Leaves n of the top item, or none. It does not fill the stack past the point limit.",
+)
+
+
+cdef vectorised stack_dup_items(Machine* m, Item atom) noexcept nogil:
+    cdef int stack = own_stack(atom), depth = depth_under_count(m, stack), _copy
+    cdef int count = agree_on_count(m, min(depth, m.point_limit - depth))
+    for _copy in range(count):
+        copy_to_top(m, stack, count - 1)
+
+define_each(
+    EVERY_STACK, "T_dup_items", stack_dup_items, "integer -- T",
+    "Copies the top n items. It does not fill the stack past the point limit.",
+)

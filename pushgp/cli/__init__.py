@@ -7,7 +7,7 @@ import click
 from pushgp.cli.execute import execute
 from pushgp.cli.regress import regress
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
-from pushgp.errors import InputError
+from pushgp.errors import InputError, UserCodeError
 
 
 class _Commands(click.Group):
@@ -17,6 +17,9 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
+        except UserCodeError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(FAILED)
         except MemoryError:
             click.echo("Error: out of memory; try lower limits or a smaller population", err=True)
             ctx.exit(FAILED)

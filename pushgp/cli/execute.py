@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -10,15 +11,13 @@ from pushgp.cli.shared import Command, json_number, json_option, seed_option, wr
 from pushgp.errors import InputError
 from pushgp.interpreter import MAX_INTEGER, Op
 from pushgp.push.formulas import parse_formula, parse_tree
+from pushgp.push.literals import LITERAL_OPS, spell, spell_char
+from pushgp.push.values import CODE_STACKS, Char
 from pushgp.push.machine import Interpreter, State
 from pushgp.push.programs import Program, parse
 from pushgp.push.syntax import MAX_CHARACTERS
 
-LITERAL_TYPES: dict[int, type] = {
-    Op.INTEGER_LITERAL: int,
-    Op.FLOAT_LITERAL: float,
-    Op.BOOLEAN_LITERAL: bool,
-}
+CORE_STACKS = ("integer", "float", "boolean", "code", "exec")  # in JSON even when empty
 PARSERS: dict[str, Callable[[str], Program]] = {
     "push": parse,
     "tree": parse_tree,
@@ -41,6 +40,8 @@ def limit_option(name: str, help_text: str) -> Callable[[Command], Command]:
 @limit_option("point_limit", "The most points in code that an instruction builds.")
 @limit_option("stack_limit", "The most items on a stack.")
 @limit_option("memory_limit", "The most bytes of code built in all.")
+@limit_option("length_limit", "The most items in a string or vector that an instruction builds.")
+@limit_option("heap_limit", "The most bytes of strings and vectors built in all.")
 @seed_option
 @json_option
 def execute(
@@ -51,7 +52,7 @@ def execute(
     push_code: bool,
     seed: int,
     as_json: bool,
-    **limits: int,
+    **limits: Any,
 ) -> None:
     """Execute PROGRAM and show its stacks, bottom first. PROGRAM is text, or - to read it."""
     interpreter = Interpreter(**limits)
@@ -80,25 +81,26 @@ def _standard_input() -> str:
 
 
 def _as_json(state: State) -> dict[str, Any]:
-    stacks = {name: [json_number(item) for item in items] for name, items in state.stacks.items()}
+    stacks = {name: [json_number(item) for item in items] for name, items in state.stacks.items() if items or name in CORE_STACKS}
     return {"stacks": stacks, "steps": state.steps}
 
 
 def _stack_lines(state: State) -> list[str]:
-    return [
-        f"{name}: {' '.join(str(item).lower() for item in items)}"
-        for name, items in state.stacks.items()
-        if items
-    ]
+    lines = []
+    for name, items in state.stacks.items():
+        spelling = spell_char if name == "char" else str if name in CODE_STACKS else spell
+        if items:
+            lines.append(f"{name}: {' '.join(map(spelling, items))}")
+    return lines
 
 
 def _read_input(text: str) -> Any:
     """An input is written as a Push literal."""
-    try:
+    with suppress(InputError):
         (op, value), *_ = parse(text).to_nodes()
-        return LITERAL_TYPES[op](value)
-    except (InputError, KeyError):
-        raise InputError(
-            f"--input {text[:40]!r} is not true, false, a float, or an integer "
-            f"within ±{MAX_INTEGER:,}"
-        ) from None
+        if op in LITERAL_OPS.values():
+            return Char(value) if op == Op.CHAR_LITERAL else value
+    raise InputError(
+        f"--input {text[:40]!r} is not a Push literal, such as true, 2.5, '\"text\"', '[1 2]' "
+        f"or an integer within ±{MAX_INTEGER:,}"
+    )

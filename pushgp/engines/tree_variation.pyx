@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
-from pushgp.evolution.streams cimport Stream, below, normal, stream_for, uniform
+from pushgp.streams cimport Stream, below, normal, stream_for, uniform
 from pushgp.interpreter cimport FLOAT_LITERAL, VARIABLE, Job, Node, arity_of
 
 import numpy as np

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from pushgp.evolution.streams cimport Stream, below, stream_for
+from pushgp.streams cimport Stream, below, stream_for
 from pushgp.interpreter cimport Job
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Many programs on many cases, as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -8,19 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pushgp.errors import InputError, unknown
-from pushgp.interpreter import MAX_INTEGER, Ending, FormulaBatch, ProgramBatch
+from pushgp.interpreter import MAX_INTEGER, Batch, Columns, FormulaBatch, Programs, TopOfStack
+from pushgp.push.custom import blame
 from pushgp.push.formulas import parse_formula
 from pushgp.push.programs import Program, parse
 from pushgp.push.threads import run_job, thread_count
 from pushgp.push.trees import Tree
-from pushgp.push.values import PYTHON_TYPES, listed, typed
+from pushgp.push.values import VALUE_STACKS, listed, typed_rows
 
+_NUMBER_TYPES: dict[str, Any] = {"integer": np.int64, "float": np.float64, "boolean": np.int64}
 _STACK_OF_KIND = {"i": "integer", "u": "integer", "f": "float", "b": "boolean"}
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """Arrays of programs × cases. Where the stack ended empty, a value is 0 and `missing`."""
+    """Arrays of programs × cases. Where a stack is empty, a value is `missing`: 0 or None."""
 
     values: NDArray[Any]
     missing: NDArray[np.bool_]
@@ -29,7 +31,7 @@ class Outputs:
 
 
 def execute_batch(
-    limits: object,
+    interpreter: object,
     programs: Iterable[Program | str],
     cases: Any,
     output: str,
@@ -37,28 +39,32 @@ def execute_batch(
     seed: int,
     push_code: bool,
 ) -> Outputs:
-    if not isinstance(output, str) or output not in PYTHON_TYPES:
-        raise unknown("output stack", output, PYTHON_TYPES)
-    parsed = listed(programs, "programs")
-    input_stacks, inputs = _read_cases(cases)
-    shape = (len(parsed), len(inputs))
-    values = np.empty(shape, np.float64 if output == "float" else np.int64)
-    missing, endings = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
+    if not isinstance(output, str) or output not in VALUE_STACKS:
+        raise unknown("output stack", output, VALUE_STACKS)
+    parsed = Programs.of_code(listed(programs, "programs"), parse)
+    input_stacks, rows = _read_cases(cases)
+    shape = (parsed.count, len(rows))
+    values = np.empty(shape, _NUMBER_TYPES.get(output, object))
+    missing, finished = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
     steps = np.empty(shape, np.int32)
-    results = (values, missing, steps, endings)
-    job = ProgramBatch(
-        parsed, parse, limits, input_stacks, inputs, output, seed, push_code, results
-    )
+    inputs = Columns(input_stacks, rows)
+    job = TopOfStack(parsed, interpreter, inputs, np.arange(len(rows)), seed, push_code)
+    job.record_in(output, values, missing, steps, finished)
     run_job(job, thread_count(n_jobs))
-    if endings.size and endings.max() == Ending.NO_SUCH_INPUT.value:
-        program = np.argwhere(endings == Ending.NO_SUCH_INPUT.value)[0, 0]
-        raise InputError(f"program {program} reads an input past the {len(input_stacks)} given")
-    values = values.astype(PYTHON_TYPES[output], copy=False)
-    return Outputs(values, missing.view(np.bool_), steps, endings == Ending.FINISHED.value)
+    raise_failures(job, parsed.sources.__getitem__, rows)
+    values = values.astype(np.bool_) if output == "boolean" else values
+    return Outputs(values, missing.view(np.bool_), steps, finished.view(np.bool_))
 
 
-def _read_cases(cases: Any) -> tuple[list[str], NDArray[np.float64]]:
-    """Each input's stack, and the inputs as the machine holds them."""
+def raise_failures(job: Batch, program_at: Callable[[int], object], rows: Any) -> None:
+    for program, case, error in job.failures:
+        if error is None:
+            raise InputError(f"program {program} reads an input past the {len(rows[0])} given")
+        raise blame(error, program_at(program), list(rows[case]))
+
+
+def _read_cases(cases: Any) -> tuple[list[str], Any]:
+    """Each input's stack, and the rows of inputs."""
     if hasattr(cases, "itertuples"):  # a DataFrame's columns each have a type
         cases = cases.itertuples(index=False)
     elif isinstance(cases, np.ndarray) and cases.ndim == 2 and cases.dtype.kind in _STACK_OF_KIND:
@@ -66,23 +72,8 @@ def _read_cases(cases: Any) -> tuple[list[str], NDArray[np.float64]]:
         inputs = np.ascontiguousarray(cases, np.float64)
         if (np.abs(inputs) <= (MAX_INTEGER if stack == "integer" else np.finfo(float).max)).all():
             return [stack] * cases.shape[1], inputs
-
-    stacks: list[str] = []
-    rows: list[list[float]] = []
-    for number, case in enumerate(listed(cases, "cases")):
-        pairs = [
-            typed(value, f"input {index} of case {number}")
-            for index, value in enumerate(listed(case, f"the inputs of case {number}"), 1)
-        ]
-        kinds = [kind for kind, _ in pairs]
-        if rows and kinds != stacks:
-            raise InputError(
-                f"case {number} has inputs ({', '.join(kinds)}), "
-                f"but case 0 has ({', '.join(stacks)})"
-            )
-        stacks = kinds
-        rows.append([value for _, value in pairs])
-    return stacks, np.array(rows, np.float64).reshape(len(rows), len(stacks))
+    rows = listed(cases, "cases")
+    return typed_rows(rows, "input", [f"case {number}" for number in range(len(rows))])
 
 
 def evaluate_formulas(
@@ -103,9 +94,9 @@ def evaluate_formulas(
     if table.ndim != 2:
         raise InputError(f"X must have rows and columns, but its shape is {table.shape}")
     values = np.empty((len(trees), len(table)), table.dtype)
-    job = FormulaBatch(trees, parse_formula, table, values)
+    job = FormulaBatch(Programs.of_code(trees, parse_formula), table, values)
     if job.misfit >= 0:
-        _refuse(job.programs, job.misfit, table.shape[1])
+        _refuse(trees, job.misfit, table.shape[1])
     run_job(job, thread_count(n_jobs))
     return values
 

@@ -1,13 +1,15 @@
 """Executing a program, and looking at the stacks that it leaves."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pushgp.errors import InputError, check_count, check_seed, unknown
-from pushgp.interpreter import STACKS, Ending, Execution
-from pushgp.push.programs import Program, as_program
-from pushgp.push.values import PYTHON_TYPES, for_stack, listed, typed
+from pushgp.interpreter import DEFINITIONS, STACKS, Columns, Ending, Execution, Op
+from pushgp.push.custom import blame
+from pushgp.push.programs import Program, as_program, literal
+from pushgp.push.values import CODE_STACKS, VALUE_STACKS, for_stack, listed, typed_rows
 
 if TYPE_CHECKING:
     from pushgp.push.batches import Outputs
@@ -18,7 +20,15 @@ _LIMIT_NAMES = {
     Ending.STEP_LIMIT: "step_limit",
     Ending.STACK_LIMIT: "stack_limit",
     Ending.MEMORY_LIMIT: "memory_limit",
+    Ending.HEAP_LIMIT: "heap_limit",
 }
+# Random code is made of these, unless an interpreter has atoms of its own.
+_CORE_ATOMS = [
+    name
+    for name in DEFINITIONS
+    if name.startswith(("integer_", "boolean_", "code_", "exec_"))
+    and {*DEFINITIONS[name].takes, *DEFINITIONS[name].gives} <= {"integer", "boolean", "code", "exec"}
+]
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,11 @@ class State:
         return self.stacks[stack]
 
     @property
+    def output(self) -> str:
+        """What the program printed."""
+        return "".join(self.stacks["output"])
+
+    @property
     def finished(self) -> bool:
         return self.limit is None and not self.stacks["exec"]
 
@@ -45,12 +60,28 @@ class Interpreter:
     point_limit: int = 100
     stack_limit: int = 10_000
     memory_limit: int = 64 * 2**20
+    length_limit: int = 5000
+    heap_limit: int = 4 * 2**20
+    atoms: Program | str | None = None  # a list of what random code is made from
 
     def __post_init__(self) -> None:
         check_count("step_limit", self.step_limit, 0, 2**31 - 1)
         check_count("point_limit", self.point_limit, 1, 1_000_000)
         check_count("stack_limit", self.stack_limit, 1, 200_000)
         check_count("memory_limit", self.memory_limit, 0, 2**32)
+        check_count("length_limit", self.length_limit, 0, 1_000_000)
+        check_count("heap_limit", self.heap_limit, 0, 2**32)
+        if self.atoms is not None:
+            (op, _), *atoms = self.atom_list.to_nodes()
+            if op != Op.LIST or not atoms or any(op == Op.LIST for op, _ in atoms):
+                raise InputError("atoms must be a list of instructions and literals")
+
+    @cached_property
+    def atom_list(self) -> Program:
+        if self.atoms is not None:
+            return as_program(self.atoms)
+        nodes = [(DEFINITIONS[name].op, 0) for name in _CORE_ATOMS] + [literal(n) for n in range(10)]
+        return Program([(Op.LIST, len(nodes)), *nodes])
 
     def execute(
         self,
@@ -66,9 +97,9 @@ class Interpreter:
         `in1`, `in2`, ... read `inputs`. `stacks` gives what the stacks hold at the start, bottom
         first. `push_code` puts the program on the code stack too.
         """
-        execution = self._start(program, inputs, stacks, seed, push_code)
+        execution, state = self._start(program, inputs, stacks, seed, push_code)
         execution.run()
-        return _state_of(execution)
+        return state()
 
     def trace(
         self,
@@ -80,10 +111,10 @@ class Interpreter:
         push_code: bool = False,
     ) -> Iterator[State]:
         """Like `execute`, but yield the state at the start and after each step."""
-        execution = self._start(program, inputs, stacks, seed, push_code)
-        yield _state_of(execution)
+        execution, state = self._start(program, inputs, stacks, seed, push_code)
+        yield state()
         while execution.step():
-            yield _state_of(execution)
+            yield state()
 
     def execute_many(
         self,
@@ -107,12 +138,14 @@ class Interpreter:
         stacks: Stacks | None,
         seed: int,
         push_code: bool,
-    ) -> Execution:
+    ) -> tuple[Execution, Callable[[], State]]:
         if not isinstance(stacks, Mapping | None):
             raise InputError(f"stacks must map names to lists of items, not {stacks!r:.40}")
-        values = [typed(value, f"input {n}") for n, value in enumerate(listed(inputs, "inputs"), 1)]
+        input_stacks, (case,) = typed_rows([listed(inputs, "inputs")], "input", ["the case"])
         loaded = {name: self._stack_items(name, items) for name, items in (stacks or {}).items()}
-        return Execution(as_program(program), self, values, loaded, check_seed(seed), push_code)
+        program, columns = as_program(program), Columns(input_stacks, [case])
+        execution = Execution(program, self, columns, loaded, check_seed(seed), push_code)
+        return execution, lambda: _state_of(execution, program, case)
 
     def _stack_items(self, name: str, items: Sequence[Any]) -> list[Any]:
         if name not in STACKS:
@@ -120,20 +153,22 @@ class Interpreter:
         items = listed(items, f"the {name} stack")
         if len(items) > self.stack_limit:
             raise InputError(f"the {name} stack has more than {self.stack_limit:,} items")
-        if name in PYTHON_TYPES:
+        if name in VALUE_STACKS:
             return [for_stack(name, item, f"{name} item {n}") for n, item in enumerate(items, 1)]
-        return [as_program(item) for item in items]
+        programs = [as_program(item) for item in items]
+        if name == "name" and any(item.to_nodes()[0][0] != Op.NAME_LITERAL for item in programs):
+            raise InputError("the name stack holds only names, such as ':x'")
+        return programs
 
 
-def _state_of(execution: Execution) -> State:
+def _state_of(execution: Execution, program: Program, case: list[Any]) -> State:
     if execution.ending == Ending.NO_SUCH_INPUT:
         raise InputError(f"step {execution.steps} reads an input that was not given")
-    stacks: dict[str, list[Any]] = {
-        name: [kind(value) for value in execution.values(name)]
-        for name, kind in PYTHON_TYPES.items()
-    }
-    for name in ("code", "exec"):
-        stacks[name] = execution.items(name, Program)
+    for error, _ in execution.failures:
+        raise blame(error, program, case)
+    stacks = {name: execution.values(name) for name in VALUE_STACKS}
+    stacks |= {name: execution.items(name, Program) for name in CODE_STACKS}
+    stacks["output"] = [text for text in stacks["output"] if text]
     return State(stacks, execution.steps, _LIMIT_NAMES.get(execution.ending))
 
 

@@ -6,20 +6,22 @@ from typing import Any
 from lark import Token, Transformer
 
 from pushgp.errors import InputError, unknown
-from pushgp.interpreter import DEFINITIONS, MAX_INPUTS, MAX_INTEGER, Code, Op
+from pushgp.interpreter import DEFINITIONS, MAX_INPUTS, MAX_INTEGER, NAMES, Code, Op
+from pushgp.push.literals import LITERAL_OPS, read_char, read_string, spell, spell_char
 from pushgp.push.syntax import float_of, place_of, read
+from pushgp.push.values import typed
 
-Node = tuple[int, float]
-Nested = Node | list["Nested"]
+Node = tuple[int, Any]
+Nested = Node | Token | list["Nested"]
 
-NAMES = {definition.op: name for name, definition in DEFINITIONS.items()}
 _WORDS: dict[str, Node] = {
-    **{name: (op, 0) for op, name in NAMES.items()},
-    "true": (Op.BOOLEAN_LITERAL, 1),
-    "false": (Op.BOOLEAN_LITERAL, 0),
+    "true": (Op.BOOLEAN_LITERAL, True),
+    "false": (Op.BOOLEAN_LITERAL, False),
     "in": (Op.INPUT, 0),
 }
 _INPUT = re.compile(r"(formula_)?in([1-9][0-9]{0,8})")
+_PUSH3_SIGNS = {"+": "add", "-": "sub", "*": "mult", "/": "div", "%": "mod"}
+_PUSH3_SIGNS |= {"<": "lt", ">": "gt", "=": "eq"}
 
 
 class Program(Code):
@@ -56,26 +58,36 @@ class Program(Code):
         return parse, (str(self),)
 
 
-def _spell(op: int, value: float) -> str:
+def _spell(op: int, value: Any) -> str:
     match op:
         case Op.LIST:
             return "("
-        case Op.INTEGER_LITERAL:
-            return str(int(value))
-        case Op.FLOAT_LITERAL:
-            return repr(value)
-        case Op.BOOLEAN_LITERAL:
-            return "true" if value else "false"
+        case Op.CHAR_LITERAL:
+            return spell_char(value)
+        case Op.NAME_LITERAL:
+            return f":{value}"
         case Op.INPUT:
             return f"in{int(value) + 1}"
         case Op.VARIABLE:
             return f"formula_in{int(value) + 1}"
-    return NAMES[op]
+    return NAMES.get(op) or spell(value)
+
+
+def literal(value: object, place: str = "a constant") -> Node:
+    stack, plain = typed(value, place)
+    return LITERAL_OPS.get(stack, Op.INTEGERS_LITERAL), plain
 
 
 class _Builder(Transformer[Token, Any]):
     def start(self, items: list[Nested]) -> Nested:
         return items[0] if len(items) == 1 else items
+
+    def vector(self, parts: list[Any]) -> Node:
+        bracket, *items = parts
+        for item in items:
+            if isinstance(item, Token) or item[0] not in LITERAL_OPS.values():
+                raise InputError(f"{place_of(bracket)}a vector holds numbers, booleans or strings")
+        return literal([value for _, value in items], f"{place_of(bracket)}this")
 
     def list(self, items: list[Nested]) -> Nested:
         return items
@@ -85,32 +97,59 @@ class _Builder(Transformer[Token, Any]):
             raise InputError(
                 f"{place_of(word)}{word[:30]} is past the integer bound of ±{MAX_INTEGER:,}"
             )
-        return Op.INTEGER_LITERAL, float(word)
+        return Op.INTEGER_LITERAL, int(float(word))
 
     def FLOAT(self, word: Token) -> Node:
         return Op.FLOAT_LITERAL, float_of(word)
 
-    def SYMBOL(self, word: Token) -> Node:
-        name = word.lower()
-        if name in _WORDS:
-            return _WORDS[name]
+    def STRING(self, word: Token) -> Node:
+        return Op.STRING_LITERAL, read_string(word)
+
+    def CHAR(self, word: Token) -> Node:
+        return Op.CHAR_LITERAL, read_char(word)
+
+    def SYMBOL(self, word: Token) -> Node | Token:
+        name = _clojush_spelling(word)
+        if name in DEFINITIONS:
+            return DEFINITIONS[name].op, 0
+        if word.startswith(":") and len(word) > 1:
+            return Op.NAME_LITERAL, word[1:].lower()
         if (reads := _INPUT.fullmatch(name)) and int(reads[2]) <= MAX_INPUTS:
             return Op.VARIABLE if reads[1] else Op.INPUT, int(reads[2]) - 1
-        raise unknown("instruction", word, [*_WORDS, "in1"], place_of(word))
+        return _WORDS.get(name, word)
+
+
+def _clojush_spelling(word: str) -> str:
+    stack, dot, name = word.lower().partition(".")
+    return f"{stack}_{_PUSH3_SIGNS.get(name, name)}" if dot else stack
 
 
 def parse(text: str) -> Program:
-    """Read a Push program, such as `(2 3 integer_add)`."""
+    """Read a Push program, such as `(2 3 integer_add)` or, in Push3's spelling, `(2 3 INTEGER.+)`."""
     nodes: list[Node] = []
+    bare_names: list[Token] = []
     waiting: list[Nested] = [read(text, "push", _Builder)]
     while waiting:
         item = waiting.pop()
         if isinstance(item, list):
             nodes.append((Op.LIST, len(item)))
             waiting.extend(reversed(item))
+        elif isinstance(item, Token):
+            nodes.append((Op.NAME_LITERAL, item.lower()))
+            bare_names.append(item)
         else:
             nodes.append(item)
+    if bare_names:
+        _check_names(bare_names, nodes)
     return Program(nodes)
+
+
+def _check_names(words: list[Token], nodes: list[Node]) -> None:
+    """Push3 takes any unknown word for a name. That hides slips, so here it must look meant."""
+    uses_names = any("name" in DEFINITIONS[NAMES[op]].takes for op, _ in nodes if op in NAMES)
+    for word in words:
+        if not (uses_names and re.fullmatch(r"[^\W\d_](-?[^\W_])*", word)):
+            raise unknown("instruction", word, [*DEFINITIONS, *_WORDS, "in1"], place_of(word))
 
 
 def as_program(program: Program | str) -> Program:

@@ -28,7 +28,9 @@ def read(text: str, grammar: str, builder: type[Transformer[Token, Any]]) -> Any
     try:
         return _parser(grammar, builder).parse(text)
     except UnexpectedCharacters as error:
-        raise InputError(f"{place_of(error)}unexpected character {error.char!r}") from None
+        unclosed = error.char == '"' and grammar == "push"
+        cause = "this string is never closed" if unclosed else f"unexpected character {error.char!r}"
+        raise InputError(place_of(error) + cause) from None
     except UnexpectedToken as error:
         raise InputError(_describe(error.token, text)) from None
 
@@ -46,7 +48,7 @@ def float_of(word: Token) -> float:
 def _describe(token: Token, text: str) -> str:
     end = len(text) if token.type == "$END" else token.start_pos
     unclosed = []
-    for mark in re.finditer(r";[^\n]*|[()]", text[:end]):
+    for mark in re.finditer(r'"[^"\\]*(\\.[^"\\]*)*"|\\.|;[^\n]*|[()]', text[:end], re.DOTALL):
         if mark[0] == "(":
             unclosed.append(mark.start())
         elif mark[0] == ")":

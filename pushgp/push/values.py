@@ -1,18 +1,20 @@
 """Python's values as items of the machine's stacks."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 from pushgp.errors import InputError
-from pushgp.interpreter import MAX_INTEGER
+from pushgp.interpreter import ELEMENTS, MAX_INTEGER, STACKS
 
-PYTHON_TYPES: dict[str, type[int | float | bool]] = {
-    "integer": int,
-    "float": float,
-    "boolean": bool,
-}
+CODE_STACKS = ("code", "exec", "name")
+VALUE_STACKS = tuple(stack for stack in STACKS if stack not in CODE_STACKS)
+EMPTY_VECTOR = "vector"  # the type of [], which suits every vector stack
+
+
+class Char(str):
+    """One character, as an input for the char stack. A plain `str` goes to the string stack."""
 
 
 def listed(items: object, what: str) -> list[Any]:
@@ -26,25 +28,71 @@ def listed(items: object, what: str) -> list[Any]:
     return list(items)
 
 
-def typed(value: object, place: str) -> tuple[str, float]:
-    """The stack that a value belongs on, and the value as the machine holds it."""
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        value = value.item()  # NumPy's booleans are not numbers
+def typed(value: object, place: str) -> tuple[str, Any]:
+    """The stack that a value belongs on, and the value in plain Python."""
+    if hasattr(value, "tolist") and not isinstance(value, str):
+        value = value.tolist()  # NumPy's booleans are not numbers
     if isinstance(value, bool):
-        return "boolean", float(value)
+        return "boolean", value
     if isinstance(value, Integral):
         if abs(int(value)) > MAX_INTEGER:
             raise InputError(f"{place} is past the integer bound of ±{MAX_INTEGER:,}")
-        return "integer", float(value)
+        return "integer", int(value)
     if isinstance(value, Real):
         if not math.isfinite(value):
             raise InputError(f"{place} is {value}, but Push's floats are finite")
         return "float", float(value)
-    raise InputError(f"{place} is {value!r:.40}, not an integer, a float or a boolean")
+    if isinstance(value, str):
+        return "char" if isinstance(value, Char) and len(value) == 1 else "string", value
+    if isinstance(value, list | tuple):
+        return _typed_vector(value, place)
+    raise InputError(f"{place} is {value!r:.40}, not a number, a boolean, a string or a list of them")
 
 
-def for_stack(stack: str, value: object, place: str) -> float:
-    kind, number = typed(value, place)
-    if kind != stack and (kind, stack) != ("integer", "float"):
-        raise InputError(f"{place} is {value!r}, which does not belong on the {stack} stack")
-    return number
+def _typed_vector(items: Sequence[Any], place: str) -> tuple[str, list[Any]]:
+    if any(isinstance(item, list | tuple) for item in items):
+        raise InputError(f"{place} has a list inside a list; vectors are flat")
+    pairs = [typed(item, f"an item of {place}") for item in items]
+    kinds = {"string" if kind == "char" else kind for kind, _ in pairs}
+    if kinds == {"integer", "float"}:
+        return "vector_float", [float(item) for _, item in pairs]
+    if len(kinds) > 1 or not kinds <= set(ELEMENTS.values()):
+        raise InputError(f"{place} mixes {' and '.join(sorted(kinds))} items in one vector")
+    return f"vector_{kinds.pop()}" if kinds else EMPTY_VECTOR, [item for _, item in pairs]
+
+
+def for_stack(stack: str, value: object, place: str) -> Any:
+    kind, plain = typed(value, place)
+    if not (
+        kind in (stack, stack.replace("float", "integer"))
+        or (kind == EMPTY_VECTOR and stack.startswith("vector_"))
+        or (kind == "string" and stack == "char" and len(plain) == 1)
+        or (kind in ("string", "char") and stack in ("string", "output"))
+    ):
+        raise InputError(f"{place} is {value!r:.40}, which does not belong on the {stack} stack")
+    return plain
+
+
+def typed_rows(rows: Sequence[Any], what: str, names: Sequence[str]) -> tuple[list[str], list[Any]]:
+    """Each column's stack, and the rows in plain Python. `names` names the rows in messages."""
+    stacks: list[str] = []
+    witnesses: list[str] = []
+    plain = []
+    for name, row in zip(names, rows, strict=True):
+        values = listed(row, f"the {what}s of {name}")
+        if not plain:
+            stacks, witnesses = [""] * len(values), [name] * len(values)
+        if len(values) != len(stacks):
+            raise InputError(f"{name} has {len(values)} {what}s, but {names[0]} has {len(stacks)}")
+        for column, value in enumerate(values):
+            kind, values[column] = typed(value, f"{what} {column + 1} of {name}")
+            known = stacks[column]
+            if kind.startswith(known) and kind != known and known in ("", EMPTY_VECTOR):
+                stacks[column], witnesses[column] = kind, name
+            elif kind != known and not (kind == EMPTY_VECTOR and known.startswith(kind)):
+                raise InputError(
+                    f"{what} {column + 1} mixes types: it is {known} in {witnesses[column]}, "
+                    f"but {kind} in {name}"
+                )
+        plain.append(values)
+    return ["vector_integer" if stack == EMPTY_VECTOR else stack for stack in stacks], plain

@@ -1,0 +1,94 @@
+"""Users' own instructions, written in Python."""
+
+import re
+import traceback
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pushgp.errors import InputError, UserCodeError, unknown
+from pushgp.interpreter import DEFINITIONS, define_python
+from pushgp.push.values import VALUE_STACKS, for_stack, listed
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_BUILT_IN = frozenset(DEFINITIONS)
+
+
+def instruction(
+    effect: str, *, name: str | None = None, per_group: bool = False
+) -> Callable[[Function], Function]:
+    """Make a function an instruction: `@instruction("integer integer -- integer")`.
+
+    It gets the items that the effect takes, deepest first, and returns what the effect gives: one
+    value, or a tuple. With `per_group`, each argument and result is a list, with an item per case.
+    It must give the same for the same arguments. Defining a name again replaces it in new programs.
+    """
+    if not isinstance(effect, str) or effect.count("--") != 1:
+        raise InputError(f"an effect looks like 'integer integer -- boolean', not {effect!r:.60}")
+    for stack in set(effect.replace("--", " ").split()) - (set(VALUE_STACKS) - {"output"}):
+        raise unknown("stack", stack, [stack for stack in VALUE_STACKS if stack != "output"])
+    gives = effect.partition("--")[2].split()
+
+    def define(function: Function) -> Function:
+        word = name or function.__name__
+        if not re.fullmatch(r"(?!(true|false|(formula_)?in[0-9]*)$)[a-z][a-z0-9_]*", word):
+            raise InputError(f"{word!r} cannot name an instruction; use lower case, digits and _")
+        if word in _BUILT_IN:
+            raise InputError(f"{word!r} is already a built-in instruction")
+        doc = (function.__doc__ or "").strip().partition("\n")[0]
+        try:
+            define_python(word, _for_groups(function, word, gives, per_group), effect, doc)
+        except OverflowError as error:
+            raise InputError(str(error)) from None
+        return function
+
+    return define
+
+
+def _for_groups(
+    function: Callable[..., Any], name: str, gives: list[str], per_group: bool
+) -> Callable[[list[list[Any]], int], list[list[Any]]]:
+    def results_of(returned: Any) -> list[Any]:
+        results = [returned] if len(gives) == 1 else listed(returned or (), f"what {name} returns")
+        if len(results) != len(gives):
+            raise InputError(f"{name} returned {len(results)} values, not {len(gives)}")
+        return results
+
+    def call(arguments: list[list[Any]], count: int) -> list[list[Any]]:
+        lane = 0
+        try:
+            columns: list[list[Any]] = [[] for _ in gives]
+            if per_group:
+                columns = [listed(c, f"a result of {name}") for c in results_of(function(*arguments))]
+                if any(len(column) != count for column in columns):
+                    raise InputError(f"{name} must return a value for each of {count} cases")
+            for lane in range(count):
+                if per_group:
+                    results = [column[lane] for column in columns]
+                else:
+                    results = results_of(function(*(column[lane] for column in arguments)))
+                for column, stack, result in zip(columns, gives, results, strict=True):
+                    column[lane : lane + 1] = [for_stack(stack, result, f"the result of {name}")]
+            return columns
+        except Exception as error:
+            error.lane = lane  # type: ignore[attr-defined]
+            raise
+
+    return call
+
+
+def blame(error: BaseException, program: object, case: object) -> BaseException:
+    """The error to raise when a user's code fails: it names their line, the program and the case."""
+    if not isinstance(error, Exception):
+        return error
+    blamed = UserCodeError(f"{describe(error)}\n  program: {program}\n  case: {case}")
+    blamed.__cause__ = error
+    return blamed
+
+
+def describe(error: BaseException) -> str:
+    """An exception, with the line of the outermost function that is not pushgp's."""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if not str(frame.f_globals.get("__name__")).startswith(("pushgp.", "runpy")):
+            return f"{frame.f_code.co_filename}, line {line}: {type(error).__name__}: {error}"
+    return f"{type(error).__name__}: {error}"
