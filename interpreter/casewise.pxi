@@ -8,6 +8,11 @@ cdef inline void find_arguments(
         rows[place] = top(m, signature.takes[place]) - signature.below[place] * STRIDE
 
 
+cdef inline double argument(int stack, double value) noexcept nogil:
+    """Formula instructions leave infinities and NaN, which must not get into a vector."""
+    return value if stack != FLOAT or math.isfinite(value) else finite(value)
+
+
 cdef inline void drop_arguments(Machine* m, const Signature* signature) noexcept nogil:
     cdef int place
     for place in range(signature.take_count):
@@ -31,7 +36,7 @@ cdef void apply_casewise(Machine* m, Item atom) noexcept nogil:
     find_arguments(m, signature, rows)
     for lane in range(m.group.count):
         for place in range(signature.take_count):
-            arguments[place] = rows[place][lane]
+            arguments[place] = argument(signature.takes[place], rows[place][lane])
         if signature.draws:
             case.stream = stream_of(m, lane)
         before = case.heap
@@ -56,8 +61,16 @@ cdef void apply_casewise(Machine* m, Item atom) noexcept nogil:
 
 
 cdef int define_casewise(str name, CaseFunction function, str effect, str doc) except -1:
-    if len(effect.partition("--")[2].split()) != 1:
+    takes, gives = (side.split() for side in effect.split("--"))
+    if name in BUILT_IN:
+        raise ValueError(f"{name!r} is already a built-in instruction")
+    if len(gives) != 1:
         raise ValueError(f"{name} must give one value")
+    for stack in takes + gives:
+        if STACKS.get(stack, EXEC) < SHARED_STACKS:
+            raise ValueError(f"{name} cannot use {stack!r}, which is not a stack of values")
+    if takes.count("output") != gives.count("output"):
+        raise ValueError(f"{name} must both take and give the output, or do neither")
     op = define(name, apply_casewise, effect, doc)
     signatures[op].function = function
     return op

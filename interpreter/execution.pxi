@@ -58,7 +58,7 @@ cdef class Execution:
     def values(self, str name):
         cdef int stack = per_case_stack(name)
         cdef int depth = self.machine.group.depth[stack]
-        return [python_value(stack, row(self.machine, stack, i)[0]) for i in range(depth)]
+        return python_values(stack, row(self.machine, stack, 0), depth, STRIDE, {})
 
     def items(self, str name, kind):
         """A code stack's items, as objects of a subclass of `Code`. Copies share an object."""

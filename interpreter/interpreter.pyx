@@ -56,3 +56,5 @@ include "execution.pxi"
 include "tapes.pxi"
 include "batches.pxi"
 include "formula_batches.pxi"
+
+BUILT_IN = frozenset(DEFINITIONS)

@@ -8,7 +8,7 @@ cdef size_t MOST_HEAP = 1 << 30  # bytes that one thread reserves; a high limit 
 
 
 cdef int lanes_for(limits) except -1:
-    return max(min(MOST_HEAP // heap_bytes(limits), <size_t>BLOCK), 1)
+    return max(<int>min(MOST_HEAP // heap_bytes(limits), <size_t>BLOCK), 1)
 
 
 cdef size_t heap_bytes(limits) except 0:

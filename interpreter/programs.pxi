@@ -20,7 +20,8 @@ cdef class Code:
             node = &self.nodes[point]
             node.op, value = nodes[point]
             if 0 <= node.op < op_count:
-                node.value = keep_value(self.buffers, value_stack(node.op), value)
+                kept = keep_value(self.buffers, value_stack(node.op), value)
+                node[0] = literal_node(node.op, kept)
             if awaited == 0 or not is_sound(node):
                 raise ValueError(f"point {point} of the code is malformed")
             awaited += (node.value if node.op == LIST else 0) - 1

@@ -38,6 +38,7 @@ STACKS = {}
 ELEMENTS = {}
 DEFINITIONS = {}
 NAMES = {}
+BUILT_IN = frozenset()  # until they are all defined
 
 
 cdef int define_stack(str name, str element=None) except -1:
@@ -86,7 +87,8 @@ cdef int define(str name, Body body, str effect, str doc) except -1:
     cdef Signature* signature = &signatures[op]
     signature.take_count, signature.give_count = len(takes), len(gives)
     for place, stack in enumerate(takes):
-        signature.takes[place], signature.below[place] = STACKS[stack], takes[place + 1:].count(stack)
+        signature.takes[place] = STACKS[stack]
+        signature.below[place] = takes[place + 1:].count(stack)
     for place, stack in enumerate(gives):
         signature.gives[place] = STACKS[stack]
     for slot, stack in enumerate(needed):

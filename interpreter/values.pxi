@@ -40,12 +40,26 @@ cdef double keep_value(list owner, int stack, value) except? -1:
     return lane_value(&case, stack, value)
 
 
-cdef object python_value(int stack, double value):
+cdef list python_values(int stack, const double* values, Py_ssize_t count, int stride, dict made):
+    """Copies of a sequence cost the machine nothing, so each is converted once, into `made`."""
+    cdef Py_ssize_t i
     cdef Sequence sequence
+    if not holds_sequences(stack):
+        return [python_value(stack, values[i * stride]) for i in range(count)]
+    converted = []
+    for i in range(count):
+        key = stack, double_bits(values[i * stride])
+        if key not in made:
+            sequence = sequence_at(values[i * stride])
+            items = python_values(element_of[stack], sequence.items, sequence.length, 1, made)
+            made[key] = "".join(items) if element_of[stack] == CHAR else items
+        converted.append(made[key][:])
+    return converted
+
+
+cdef object python_value(int stack, double value):
     if holds_sequences(stack):
-        sequence = sequence_at(value)
-        items = [python_value(element_of[stack], sequence.items[i]) for i in range(sequence.length)]
-        return "".join(items) if element_of[stack] == CHAR else items
+        return python_values(stack, &value, 1, 1, {})[0]
     if stack == FLOAT:
         return value
     if stack == CHAR:

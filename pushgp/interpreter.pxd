@@ -101,7 +101,7 @@ cdef struct Case:
     int stack, element  # of an instruction that is stamped out for several stacks
     Stream stream
 
-# Gets its arguments in the order of its effect. Gives a value fit for its stack, or NaN to do nothing.
+# Gets arguments in the order of its effect. Gives a value fit for its stack, or NaN to do nothing.
 ctypedef double (*CaseFunction)(Case* case, const double* arguments) noexcept nogil
 
 cdef int define_casewise(str name, CaseFunction function, str effect, str doc) except -1
@@ -113,6 +113,9 @@ cdef double* new_sequence(Case* case, Py_ssize_t length, double* handle) noexcep
 cdef void write_random_shape(Stream* stream, Node* nodes, int points) noexcept nogil
 
 cdef void count_points(Node* nodes, int size) noexcept nogil
+
+
+cdef object python_value(int stack, double value)
 
 
 cdef class Columns:

@@ -11,7 +11,10 @@ _Code = TypeVar("_Code", bound=Code)
 MAX_INPUTS: int
 MAX_INTEGER: int
 STACKS: dict[str, int]
+ELEMENTS: dict[str, str]
 DEFINITIONS: dict[str, Definition]
+NAMES: dict[int, str]
+BUILT_IN: frozenset[str]
 
 class Definition(NamedTuple):
     name: str
@@ -25,19 +28,28 @@ class Op(IntEnum):
     INTEGER_LITERAL = 1
     FLOAT_LITERAL = 2
     BOOLEAN_LITERAL = 3
-    INPUT = 4
-    VARIABLE = 5
+    CHAR_LITERAL = 4
+    STRING_LITERAL = 5
+    INTEGERS_LITERAL = 6
+    FLOATS_LITERAL = 7
+    BOOLEANS_LITERAL = 8
+    STRINGS_LITERAL = 9
+    NAME_LITERAL = 10
+    INPUT = 11
+    VARIABLE = 12
 
 class Ending(IntEnum):
     FINISHED = 0
     STEP_LIMIT = 1
     STACK_LIMIT = 2
     MEMORY_LIMIT = 3
-    NO_SUCH_INPUT = 4
+    HEAP_LIMIT = 4
+    NO_SUCH_INPUT = 5
+    FAILED = 6
 
 class Code:
     def __init__(
-        self, nodes: Sequence[tuple[int, float]], needs_every_input: bool = False
+        self, nodes: Sequence[tuple[int, Any]], needs_every_input: bool = False
     ) -> None: ...
     @property
     def points(self) -> int: ...
@@ -47,16 +59,40 @@ class Code:
     def formula_depth(self) -> int: ...
     @property
     def needs_every_input(self) -> bool: ...
-    def to_nodes(self) -> list[tuple[int, float]]: ...
+    def to_nodes(self) -> list[tuple[int, Any]]: ...
+
+def pairs_of(nodes: NDArray[Any]) -> list[tuple[int, Any]]: ...
+def define_python(
+    name: str, function: Callable[[list[list[Any]], int], list[list[Any]]], effect: str, doc: str
+) -> None: ...
+
+@final
+class Columns:
+    def __init__(self, stacks: Sequence[str], rows: list[Any] | NDArray[Any]) -> None: ...
+    @property
+    def rows(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+
+@final
+class Programs:
+    @staticmethod
+    def of_code(programs: list[Any], parse: Callable[[str], Code]) -> Programs: ...
+    @staticmethod
+    def of_nodes(nodes: NDArray[Any]) -> Programs: ...
+    @property
+    def sources(self) -> Any: ...
+    @property
+    def count(self) -> int: ...
 
 @final
 class Execution:
     def __init__(
         self,
         program: Code,
-        limits: object,
-        inputs: Sequence[tuple[str, float]],
-        stacks: Mapping[str, Sequence[Code | float]],
+        interpreter: object,
+        inputs: Columns,
+        stacks: Mapping[str, Sequence[Any]],
         seed: int,
         push_code: bool,
     ) -> None: ...
@@ -66,7 +102,9 @@ class Execution:
     def steps(self) -> int: ...
     @property
     def ending(self) -> Ending: ...
-    def values(self, name: str) -> list[float]: ...
+    @property
+    def failures(self) -> list[tuple[BaseException, int]]: ...
+    def values(self, name: str) -> list[Any]: ...
     def items(self, name: str, kind: type[_Code]) -> list[_Code]: ...
 
 class Job:
@@ -79,38 +117,29 @@ class Job:
 class Batch(Job):
     def __init__(
         self,
-        programs: list[Any],
-        parse: Callable[[str], Code],
-        cases: int,
-        block: int,
-        cases_per_chunk: int,
-    ) -> None: ...
-    @property
-    def programs(self) -> list[Code]: ...
-
-@final
-class ProgramBatch(Batch):
-    def __init__(
-        self,
-        programs: list[Any],
-        parse: Callable[[str], Code],
-        limits: object,
-        input_stacks: Sequence[str],
-        inputs: NDArray[Any],
-        output: str,
+        programs: Programs,
+        interpreter: object,
+        inputs: Columns,
+        cases: NDArray[Any],
         seed: int,
         push_code: bool,
-        results: tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]],
+    ) -> None: ...
+    @property
+    def failures(self) -> list[tuple[int, int, BaseException | None]]: ...
+
+@final
+class TopOfStack(Batch):
+    def record_in(
+        self,
+        output: str,
+        values: NDArray[Any],
+        missing: NDArray[Any],
+        steps: NDArray[Any],
+        finished: NDArray[Any],
     ) -> None: ...
 
 @final
-class FormulaBatch(Batch):
-    def __init__(
-        self,
-        formulas: list[Any],
-        parse: Callable[[str], Code],
-        table: NDArray[Any],
-        out: NDArray[Any],
-    ) -> None: ...
+class FormulaBatch(Job):
+    def __init__(self, formulas: Programs, table: NDArray[Any], out: NDArray[Any]) -> None: ...
     @property
     def misfit(self) -> int: ...

@@ -60,3 +60,10 @@ define_atoms()
 
 cdef inline int literal_op(int stack) noexcept nogil:
     return INTEGER_LITERAL + stack - INTEGER
+
+
+cdef inline Node literal_node(int op, double value) noexcept nogil:
+    """There is one `[]`, whichever stack it came from."""
+    if INTEGERS_LITERAL < op <= STRINGS_LITERAL and sequence_at(value).length == 0:
+        op = INTEGERS_LITERAL
+    return Node(op, 1, value)

@@ -225,7 +225,7 @@ cdef Item agree_on_literal(Machine* m, int stack) noexcept nogil:
     cdef double value = agree(m, m.keys)
     cdef Node* literal = allocate(m, 1)
     if literal != NULL:
-        literal[0] = Node(literal_op(stack), 1, value)
+        literal[0] = literal_node(literal_op(stack), value)
     return literal
 
 

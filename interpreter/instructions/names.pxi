@@ -4,11 +4,15 @@ cdef Item bound_to(Machine* m, Item name) noexcept nogil:
     cdef const Binding* binding = m.group.bindings
     while binding != NULL and not same_code(binding.name, name):
         binding = binding.earlier
-    return NULL if binding == NULL else binding.meaning
+    if binding == NULL:
+        return NULL
+    return binding.meaning
 
 
 cdef void run_name(Machine* m, Item name) noexcept nogil:
-    cdef Item meaning = NULL if m.group.quoting else bound_to(m, name)
+    cdef Item meaning = NULL
+    if not m.group.quoting:
+        meaning = bound_to(m, name)
     m.group.quoting = False
     if meaning == NULL:
         push_item(m, NAME, name)
@@ -19,16 +23,16 @@ cdef void run_name(Machine* m, Item name) noexcept nogil:
 cdef void name_quote(Machine* m, Item atom) noexcept nogil:
     m.group.quoting = True
 
-define("name_quote", name_quote, "--", "Sends the next name to the name stack, even if it is bound.")
+define("name_quote", name_quote, "--", "Sends the next name to the name stack, even if bound.")
 
 
 cdef void stack_define(Machine* m, Item atom) noexcept nogil:
     cdef int stack = own_stack(atom)
-    cdef Item meaning
+    cdef Item meaning = NULL
     if stack >= SHARED_STACKS:
         meaning = agree_on_literal(m, stack)
-    else:
-        meaning = peek_item(m, stack, 0) if stack == CODE or spell_out(m, 1) else NULL
+    elif stack == CODE or spell_out(m, 1):
+        meaning = peek_item(m, stack, 0)
     if meaning == NULL:
         return
     cdef Binding* binding = <Binding*>allocate(m, (sizeof(Binding) - 1) // sizeof(Node) + 1)

@@ -81,7 +81,7 @@ cdef void code_rand(Machine* m, Item atom) noexcept nogil:
 
 define(
     "code_rand", code_rand, "integer -- code",
-    "Random code of the interpreter's atoms, of up to n points, by magnitude modulo the point limit.",
+    "Random code of the interpreter's atoms, of up to abs(n) modulo the point limit points.",
 )
 
 

@@ -226,7 +226,7 @@ cdef double sequence_remove(Case* case, const double* x) noexcept nogil:
     return handle
 
 define_sequence(
-    "remove", "removechar", sequence_remove, "T E -- T", "Leaves out each item that equals this one."
+    "remove", "removechar", sequence_remove, "T E -- T", "Drops each item that equals this one."
 )
 
 
@@ -259,12 +259,13 @@ define_each(
     VECTOR_STACKS, "T_pushall", sequence_push_all, "T -- E", "Pushes every item, the first on top."
 )
 define_each(
-    ("string",), "char_allfromT", sequence_push_all, "T -- E", "Pushes every char, the first on top."
+    ("string",), "char_allfromT", sequence_push_all, "T -- E",
+    "Pushes every char, the first on top.",
 )
 
 
 cdef void sequence_iterate(Machine* m, Item atom) noexcept nogil:
-    """Leaves `body rest instruction body`. A frame stands in for the rest, which differs by case."""
+    """Leaves `body rest instruction body`. The rest differs by case, so it is a frame."""
     cdef int stack = own_stack(atom), counters = 0
     cdef Py_ssize_t length = agree_on_length(m, top(m, stack), 2)
     if length == 0:

@@ -25,7 +25,9 @@ define_casewise("char_isdigit", char_is_digit, "char -- boolean", "Whether it is
 cdef double char_is_letter(Case* case, const double* x) noexcept nogil:
     return lower(x[0]) != upper(x[0])
 
-define_casewise("char_isletter", char_is_letter, "char -- boolean", "Whether it is a to z or A to Z.")
+define_casewise(
+    "char_isletter", char_is_letter, "char -- boolean", "Whether it is A to Z or a to z."
+)
 
 
 cdef double char_is_space(Case* case, const double* x) noexcept nogil:

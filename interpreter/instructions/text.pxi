@@ -6,14 +6,20 @@ cdef enum:
 
 cdef int spell_float(char* text, double x) noexcept nogil:
     """The shortest digits that read back, laid out as Python does."""
-    cdef int digits = 15, length, i
-    cdef bint has_point = False
     x = finite(x)
+    cdef double size = math.fabs(x)
+    cdef int digits = 15 if size >= DBL_MIN else 1, length, i
+    cdef bint has_point = False
     while True:
         length = snprintf(text, 32, "%.*g", digits, x)
         if digits == 17 or strtod(text, NULL) == x:
             break
         digits += 1
+    # Python turns to exponents at 1e16, but %g at a size that depends on the digits.
+    if 1e15 <= size < 1e16:
+        length = snprintf(text, 32, "%.1f", x)
+    elif size >= 1e16 and digits == 17:
+        length = snprintf(text, 32, "%.16e", x)
     for i in range(length):
         if text[i] == c',':  # the locale's decimal mark
             text[i] = c'.'
@@ -33,7 +39,7 @@ cdef Sequence spelt(int stack, const double* value, double* room) noexcept nogil
     elif stack == INTEGER:
         length = snprintf(text, 32, "%lld", <long long>value[0])
     else:
-        length = snprintf(text, 32, "%s", <const char*>b"true" if value[0] else <const char*>b"false")
+        length = snprintf(text, 32, "true") if value[0] else snprintf(text, 32, "false")
     for i in range(length):
         room[i] = text[i]
     return Sequence(room, length)

@@ -12,10 +12,10 @@ from pushgp.errors import InputError
 from pushgp.interpreter import MAX_INTEGER, Op
 from pushgp.push.formulas import parse_formula, parse_tree
 from pushgp.push.literals import LITERAL_OPS, spell, spell_char
-from pushgp.push.values import CODE_STACKS, Char
 from pushgp.push.machine import Interpreter, State
 from pushgp.push.programs import Program, parse
 from pushgp.push.syntax import MAX_CHARACTERS
+from pushgp.push.values import CODE_STACKS, Char
 
 CORE_STACKS = ("integer", "float", "boolean", "code", "exec")  # in JSON even when empty
 PARSERS: dict[str, Callable[[str], Program]] = {
@@ -81,7 +81,11 @@ def _standard_input() -> str:
 
 
 def _as_json(state: State) -> dict[str, Any]:
-    stacks = {name: [json_number(item) for item in items] for name, items in state.stacks.items() if items or name in CORE_STACKS}
+    stacks = {
+        name: [json_number(item) for item in items]
+        for name, items in state.stacks.items()
+        if items or name in CORE_STACKS
+    }
     return {"stacks": stacks, "steps": state.steps}
 
 

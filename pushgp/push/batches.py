@@ -51,7 +51,8 @@ def execute_batch(
     job = TopOfStack(parsed, interpreter, inputs, np.arange(len(rows)), seed, push_code)
     job.record_in(output, values, missing, steps, finished)
     run_job(job, thread_count(n_jobs))
-    raise_failures(job, parsed.sources.__getitem__, rows)
+    given = cases if isinstance(rows, np.ndarray) else rows  # not as floats
+    raise_failures(job, parsed.sources.__getitem__, given)
     values = values.astype(np.bool_) if output == "boolean" else values
     return Outputs(values, missing.view(np.bool_), steps, finished.view(np.bool_))
 
@@ -60,7 +61,8 @@ def raise_failures(job: Batch, program_at: Callable[[int], object], rows: Any) -
     for program, case, error in job.failures:
         if error is None:
             raise InputError(f"program {program} reads an input past the {len(rows[0])} given")
-        raise blame(error, program_at(program), list(rows[case]))
+        inputs = rows[case].tolist() if isinstance(rows, np.ndarray) else list(rows[case])
+        raise blame(error, program_at(program), inputs)
 
 
 def _read_cases(cases: Any) -> tuple[list[str], Any]:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pushgp.errors import InputError, UserCodeError, unknown
-from pushgp.interpreter import DEFINITIONS, define_python
+from pushgp.interpreter import BUILT_IN, define_python
 from pushgp.push.values import VALUE_STACKS, for_stack, listed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_BUILT_IN = frozenset(DEFINITIONS)
+_BUILT_IN = BUILT_IN
 
 
 def instruction(
@@ -27,13 +27,15 @@ def instruction(
         raise InputError(f"an effect looks like 'integer integer -- boolean', not {effect!r:.60}")
     for stack in set(effect.replace("--", " ").split()) - (set(VALUE_STACKS) - {"output"}):
         raise unknown("stack", stack, [stack for stack in VALUE_STACKS if stack != "output"])
-    gives = effect.partition("--")[2].split()
+    takes, gives = (side.split() for side in effect.split("--"))
+    if per_group and not takes:
+        raise InputError("per_group needs an argument, whose length tells how many cases there are")
 
     def define(function: Function) -> Function:
         word = name or function.__name__
         if not re.fullmatch(r"(?!(true|false|(formula_)?in[0-9]*)$)[a-z][a-z0-9_]*", word):
             raise InputError(f"{word!r} cannot name an instruction; use lower case, digits and _")
-        if word in _BUILT_IN:
+        if word in BUILT_IN:
             raise InputError(f"{word!r} is already a built-in instruction")
         doc = (function.__doc__ or "").strip().partition("\n")[0]
         try:
@@ -49,19 +51,33 @@ def _for_groups(
     function: Callable[..., Any], name: str, gives: list[str], per_group: bool
 ) -> Callable[[list[list[Any]], int], list[list[Any]]]:
     def results_of(returned: Any) -> list[Any]:
-        results = [returned] if len(gives) == 1 else listed(returned or (), f"what {name} returns")
+        if len(gives) == 1:
+            return [returned]
+        results = [] if returned is None else listed(returned, f"what {name} returns")
         if len(results) != len(gives):
             raise InputError(f"{name} returned {len(results)} values, not {len(gives)}")
         return results
+
+    def columns_of(arguments: list[list[Any]]) -> list[list[Any]]:
+        count = len(arguments[0])
+        results = results_of(function(*map(list, arguments)))
+        columns = [listed(result, f"a result of {name}") for result in results]
+        if any(len(column) != count for column in columns):
+            raise InputError(f"{name} must return a value for each of {count} cases")
+        return columns
 
     def call(arguments: list[list[Any]], count: int) -> list[list[Any]]:
         lane = 0
         try:
             columns: list[list[Any]] = [[] for _ in gives]
             if per_group:
-                columns = [listed(c, f"a result of {name}") for c in results_of(function(*arguments))]
-                if any(len(column) != count for column in columns):
-                    raise InputError(f"{name} must return a value for each of {count} cases")
+                try:
+                    columns = columns_of(arguments)
+                except Exception:
+                    for lane in range(count):  # to find the case at fault
+                        columns_of([[column[lane]] for column in arguments])
+                    lane = 0
+                    raise
             for lane in range(count):
                 if per_group:
                     results = [column[lane] for column in columns]
@@ -71,14 +87,14 @@ def _for_groups(
                     column[lane : lane + 1] = [for_stack(stack, result, f"the result of {name}")]
             return columns
         except Exception as error:
-            error.lane = lane  # type: ignore[attr-defined]
+            vars(error)["lane"] = lane  # even if its class is frozen
             raise
 
     return call
 
 
 def blame(error: BaseException, program: object, case: object) -> BaseException:
-    """The error to raise when a user's code fails: it names their line, the program and the case."""
+    """The error for a failure in a user's code. It names their line, the program and the case."""
     if not isinstance(error, Exception):
         return error
     blamed = UserCodeError(f"{describe(error)}\n  program: {program}\n  case: {case}")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pushgp.errors import InputError, check_count, check_seed, unknown
-from pushgp.interpreter import DEFINITIONS, STACKS, Columns, Ending, Execution, Op
+from pushgp.interpreter import BUILT_IN, DEFINITIONS, STACKS, Columns, Ending, Execution, Op
 from pushgp.push.custom import blame
 from pushgp.push.programs import Program, as_program, literal
 from pushgp.push.values import CODE_STACKS, VALUE_STACKS, for_stack, listed, typed_rows
@@ -26,8 +26,10 @@ _LIMIT_NAMES = {
 _CORE_ATOMS = [
     name
     for name in DEFINITIONS
-    if name.startswith(("integer_", "boolean_", "code_", "exec_"))
-    and {*DEFINITIONS[name].takes, *DEFINITIONS[name].gives} <= {"integer", "boolean", "code", "exec"}
+    if name in BUILT_IN
+    and name.startswith(("integer_", "boolean_", "code_", "exec_"))
+    and {*DEFINITIONS[name].takes, *DEFINITIONS[name].gives}
+    <= {"integer", "boolean", "code", "exec"}
 ]
 
 
@@ -80,7 +82,9 @@ class Interpreter:
     def atom_list(self) -> Program:
         if self.atoms is not None:
             return as_program(self.atoms)
-        nodes = [(DEFINITIONS[name].op, 0) for name in _CORE_ATOMS] + [literal(n) for n in range(10)]
+        nodes = [(DEFINITIONS[name].op, 0) for name in _CORE_ATOMS] + [
+            literal(n) for n in range(10)
+        ]
         return Program([(Op.LIST, len(nodes)), *nodes])
 
     def execute(

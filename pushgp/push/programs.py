@@ -125,7 +125,7 @@ def _clojush_spelling(word: str) -> str:
 
 
 def parse(text: str) -> Program:
-    """Read a Push program, such as `(2 3 integer_add)` or, in Push3's spelling, `(2 3 INTEGER.+)`."""
+    """Read a Push program, such as `(2 3 integer_add)` or Push3's `(2 3 INTEGER.+)`."""
     nodes: list[Node] = []
     bare_names: list[Token] = []
     waiting: list[Nested] = [read(text, "push", _Builder)]
@@ -146,7 +146,8 @@ def parse(text: str) -> Program:
 
 def _check_names(words: list[Token], nodes: list[Node]) -> None:
     """Push3 takes any unknown word for a name. That hides slips, so here it must look meant."""
-    uses_names = any("name" in DEFINITIONS[NAMES[op]].takes for op, _ in nodes if op in NAMES)
+    used = {NAMES[op] for op, _ in nodes if op in NAMES}
+    uses_names = any(name.startswith("name_") or "name" in DEFINITIONS[name].takes for name in used)
     for word in words:
         if not (uses_names and re.fullmatch(r"[^\W\d_](-?[^\W_])*", word)):
             raise unknown("instruction", word, [*DEFINITIONS, *_WORDS, "in1"], place_of(word))

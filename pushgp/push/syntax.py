@@ -29,7 +29,9 @@ def read(text: str, grammar: str, builder: type[Transformer[Token, Any]]) -> Any
         return _parser(grammar, builder).parse(text)
     except UnexpectedCharacters as error:
         unclosed = error.char == '"' and grammar == "push"
-        cause = "this string is never closed" if unclosed else f"unexpected character {error.char!r}"
+        cause = (
+            "this string is never closed" if unclosed else f"unexpected character {error.char!r}"
+        )
         raise InputError(place_of(error) + cause) from None
     except UnexpectedToken as error:
         raise InputError(_describe(error.token, text)) from None

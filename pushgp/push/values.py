@@ -46,7 +46,9 @@ def typed(value: object, place: str) -> tuple[str, Any]:
         return "char" if isinstance(value, Char) and len(value) == 1 else "string", value
     if isinstance(value, list | tuple):
         return _typed_vector(value, place)
-    raise InputError(f"{place} is {value!r:.40}, not a number, a boolean, a string or a list of them")
+    raise InputError(
+        f"{place} is {value!r:.40}, not a number, a boolean, a string or a list of them"
+    )
 
 
 def _typed_vector(items: Sequence[Any], place: str) -> tuple[str, list[Any]]:
@@ -77,7 +79,7 @@ def typed_rows(rows: Sequence[Any], what: str, names: Sequence[str]) -> tuple[li
     """Each column's stack, and the rows in plain Python. `names` names the rows in messages."""
     stacks: list[str] = []
     witnesses: list[str] = []
-    plain = []
+    plain: list[Any] = []
     for name, row in zip(names, rows, strict=True):
         values = listed(row, f"the {what}s of {name}")
         if not plain:

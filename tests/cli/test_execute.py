@@ -86,3 +86,23 @@ def test_it_loads_no_heavy_library():
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "lark" in loaded
     assert not loaded & {"numpy", "pandas", "sklearn", "sympy", "rich"}
+
+
+def test_strings_chars_vectors_names_and_output():
+    inputs = ["--input", '"a b"', "--input", r"\space", "--input", "[1 2]"]
+    arguments = ["(in1 in2 in3 :x 7 print_integer)", *inputs]
+    assert set(run(*arguments).stdout.splitlines()[:-1]) == {
+        'string: "a b"',
+        r"char: \space",
+        "vector_integer: [1 2]",
+        "name: :x",
+        'output: "7"',
+    }
+    stacks = json.loads(run(*arguments, "--json").stdout)["stacks"]
+    assert {name: items for name, items in stacks.items() if items} == {
+        "string": ["a b"],
+        "char": [" "],
+        "vector_integer": [[1, 2]],
+        "name": [":x"],
+        "output": ["7"],
+    }

@@ -25,24 +25,39 @@ def words_of(case):
     }
 
 
-def test_the_instructions_are_the_core_and_the_formula_ones(core):
+def recorded(shared_data, file):
+    lines = (shared_data / "push" / f"{file}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def assert_stacks(found, case):
+    expected = {name: [] for name in STACKS} | case["stacks"]
+    expected["float"] = pytest.approx(expected["float"], rel=1e-9, abs=1e-9)
+    if "vector_float" in expected:
+        vectors = expected["vector_float"]
+        expected["vector_float"] = [pytest.approx(v, rel=1e-9, abs=1e-9) for v in vectors]
+    assert found == expected, case["program"]
+
+
+def test_the_reference_has_the_core_and_the_machine_has_more(core):
     assert len(core) == 119
     assert set(INSTRUCTIONS) == core
-    assert set(DEFINITIONS) == core | {f"formula_{name}" for name in FORMULA_NAMES.split()}
+    assert core | {f"formula_{name}" for name in FORMULA_NAMES.split()} <= set(DEFINITIONS)
+
+
+@pytest.mark.parametrize(
+    ("file", "count"), [("instructions", 1786), ("core_programs", 1000), ("typed_programs", 667)]
+)
+def test_the_machine(shared_data, file, count):
+    cases = recorded(shared_data, file)
+    assert len(cases) == count
+    for case in cases:
+        assert_stacks(printed(execute(case["program"])), case)
 
 
 @pytest.mark.parametrize("file", ["core_programs", "instructions"])
-@pytest.mark.parametrize(
-    "run",
-    [lambda text: printed(execute(text)), lambda text: Machine(text).run().printed()],
-    ids=["machine", "reference"],
-)
-def test_recorded_stacks(shared_data, core, file, run):
-    lines = (shared_data / "push" / f"{file}.jsonl").read_text().splitlines()
-    cases = [case for case in map(json.loads, lines) if words_of(case) <= core]
+def test_the_reference(shared_data, core, file):
+    cases = [case for case in recorded(shared_data, file) if words_of(case) <= core]
     assert set().union(*map(words_of, cases)) == core
-    assert file == "instructions" or len(cases) == len(lines)
     for case in cases:
-        expected = {name: [] for name in STACKS} | case["stacks"]
-        expected["float"] = pytest.approx(expected["float"], rel=1e-9, abs=1e-9)
-        assert run(case["program"]) == expected, case["program"]
+        assert_stacks(Machine(case["program"]).run().printed(), case)

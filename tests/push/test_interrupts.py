@@ -6,7 +6,7 @@ from threading import Timer
 import pytest
 
 from pushgp import Interpreter, parse
-from pushgp.interpreter import Execution
+from pushgp.interpreter import Columns, Execution
 from pushgp.push import batches
 
 ENDLESS = parse("(code_quote (code_dup code_do*) code_dup code_do*)")  # and needs no memory
@@ -33,7 +33,7 @@ def interrupt():
 
 
 def test_execute(interrupt, monkeypatch):
-    execution = Execution(ENDLESS, VM, [], {}, 0, False)
+    execution = Execution(ENDLESS, VM, Columns([], [[]]), {}, 0, False)
     monkeypatch.setattr("pushgp.push.machine.Execution", lambda *_: execution)
     interrupt(VM.execute, ENDLESS)
     assert execution.step()
@@ -41,14 +41,21 @@ def test_execute(interrupt, monkeypatch):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_execute_many(interrupt, monkeypatch, n_jobs):
-    make_batch, steps = batches.ProgramBatch, []
+    make_batch, steps = batches.TopOfStack, []
 
-    def watched_batch(*arguments):
-        steps.append(arguments[-1][2])
-        steps[0].fill(0)
-        return make_batch(*arguments)
+    class WatchedBatch:
+        def __init__(self, *arguments):
+            self.batch = make_batch(*arguments)
 
-    monkeypatch.setattr(batches, "ProgramBatch", watched_batch)
+        def __getattr__(self, name):
+            return getattr(self.batch, name)
+
+        def record_in(self, *arrays):
+            steps.append(arrays[3])
+            steps[0].fill(0)
+            self.batch.record_in(*arrays)
+
+    monkeypatch.setattr(batches, "TopOfStack", WatchedBatch)
     interrupt(lambda: VM.execute_many([ENDLESS] * 2, [[]] * 129 * 16, n_jobs=n_jobs))
     assert not steps[0].any()
     assert VM.execute_many(["1"] * 200, [[]], n_jobs=n_jobs).values.sum() == 200

@@ -63,10 +63,14 @@ def test_machines_and_states_pickle():
     ("options", "message"),
     [
         ({}, "step 1 reads an input that was not given"),
-        ({"inputs": [1, "2"]}, "input 2 is '2', not an integer"),
-        ({"inputs": [float("nan")]}, "input 1 is nan"),
-        ({"inputs": [10**12 + 1]}, "input 1 is past the integer bound"),
+        ({"inputs": [1, None]}, "input 2 of the case is None, not a number"),
+        ({"inputs": [float("nan")]}, "input 1 of the case is nan"),
+        ({"inputs": [10**12 + 1]}, "input 1 of the case is past the integer bound"),
         *[({"inputs": bad}, "must be a list") for bad in (1, "1", b"1", {1}, {1: 1}, np.array(1))],
+        ({"inputs": [[1, "a"]]}, "mixes integer and string items"),
+        ({"inputs": [[[1]]]}, "vectors are flat"),
+        ({"stacks": {"char": ["ab"]}}, "does not belong on the char stack"),
+        ({"stacks": {"name": ["1"]}}, "holds only names"),
         ({"stacks": [1]}, "stacks must map names"),
         ({"stacks": {"integr": []}}, "did you mean 'integer'"),
         ({"stacks": {"integer": 1}}, "the integer stack must be a list"),
@@ -82,7 +86,9 @@ def test_bad_arguments(options, message):
         execute("in1", **options)
 
 
-@pytest.mark.parametrize("name", ["step_limit", "point_limit", "stack_limit", "memory_limit"])
+@pytest.mark.parametrize(
+    "name", [f"{what}_limit" for what in ("step", "point", "stack", "memory", "length", "heap")]
+)
 @pytest.mark.parametrize("value", [-1, 2**40, 1.5, True, None])
 def test_bad_limits(name, value):
     with pytest.raises(InputError, match=f"{name} must be a whole number from"):
