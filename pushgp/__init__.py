@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 __path__ = extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from pushgp.engines.push import PushEngine as PushEngine
     from pushgp.engines.tree import TreeEngine as TreeEngine
     from pushgp.errors import InputError as InputError
+    from pushgp.errors import UserCodeError as UserCodeError
     from pushgp.evolution.loop import Budget as Budget
     from pushgp.evolution.loop import Evolution as Evolution
     from pushgp.evolution.problem import Problem as Problem
+    from pushgp.problems.cases import CaseProblem as CaseProblem
     from pushgp.push.batches import evaluate_formulas as evaluate_formulas
-    from pushgp.errors import UserCodeError as UserCodeError
-    from pushgp.push.values import Char as Char
     from pushgp.push.custom import instruction as instruction
     from pushgp.push.formulas import parse_formula as parse_formula
     from pushgp.push.formulas import parse_tree as parse_tree
@@ -24,8 +25,11 @@ if TYPE_CHECKING:
     from pushgp.push.programs import Program as Program
     from pushgp.push.programs import parse as parse
     from pushgp.push.trees import Tree as Tree
+    from pushgp.push.values import Char as Char
     from pushgp.regression.estimator import SymbolicRegressor as SymbolicRegressor
     from pushgp.regression.tables import read_table as read_table
+    from pushgp.runs.evolve import evolve as evolve
+    from pushgp.runs.evolve import synthesize as synthesize
 
 # Names load on first use, so that a Push program does not wait for scikit-learn.
 _HOMES = {
@@ -43,6 +47,10 @@ _HOMES = {
     "instruction": "push.custom",
     "Char": "push.values",
     "UserCodeError": "errors",
+    "CaseProblem": "problems.cases",
+    "PushEngine": "engines.push",
+    "evolve": "runs.evolve",
+    "synthesize": "runs.evolve",
     "parse": "push.programs",
     "parse_formula": "push.formulas",
     "parse_tree": "push.formulas",

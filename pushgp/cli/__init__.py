@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from pushgp.cli.evolve import evolve, problems, score, synthesize
 from pushgp.cli.execute import execute
 from pushgp.cli.regress import regress
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
@@ -30,7 +31,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[execute, regress],
+    commands=[evolve, execute, problems, regress, score, synthesize],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pushgp")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pushgp.cli.shared import json_option, search_options
+from pushgp.cli.shared import json_option, search_options, search_parameters
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {"max_evaluations": 100_000},
@@ -31,23 +31,16 @@ PRESETS: dict[str, dict[str, Any]] = {
 @click.option("--index", type=int, help="Choose this row of the front.")
 @search_options(PRESETS)
 @json_option
-def regress(preset: str | None, **flags: Any) -> None:
+def regress(**flags: Any) -> None:
     """Find a formula for one column of TABLE, from the others. TABLE is CSV, TSV or a workbook.
 
     Ctrl-C stops the search and keeps the best so far.
     """
     from pushgp.cli.regress_run import find_formula
 
-    parameters = {
-        "max_time": flags.pop("time"),
-        "max_evaluations": flags.pop("evaluations"),
-        "max_generations": flags.pop("generations"),
-        "operators": flags.pop("operators"),
-        "max_size": flags.pop("max_size"),
-        "population_size": flags.pop("population"),
-        "settings": flags.pop("settings"),
-        "n_jobs": flags.pop("jobs"),
-        "random_state": flags.pop("seed"),
-    }
-    given = {name: value for name, value in parameters.items() if value is not None}
-    find_formula((PRESETS[preset] if preset else {}) | given, **flags)
+    parameters = search_parameters(flags, PRESETS)
+    parameters["random_state"] = parameters.pop("seed")
+    for name in ("operators", "max_size"):
+        if (value := flags.pop(name)) is not None:
+            parameters[name] = value
+    find_formula(parameters, **flags)

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import click
@@ -44,14 +45,32 @@ def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
     return decorate
 
 
+def search_parameters(flags: dict[str, Any], presets: Mapping[str, Any]) -> dict[str, Any]:
+    """Take the search's flags out of `flags`, under the library's names. They override a preset."""
+    preset = presets.get(flags.pop("preset"), {})
+    given = {
+        "seed": flags.pop("seed"),
+        "n_jobs": flags.pop("jobs"),
+        "max_time": flags.pop("time"),
+        "max_generations": flags.pop("generations"),
+        "max_evaluations": flags.pop("evaluations"),
+        "population_size": flags.pop("population"),
+        "settings": preset.get("settings", {}) | flags.pop("settings"),
+    }
+    return {**preset, **{name: value for name, value in given.items() if value is not None}}
+
+
 def _read_settings(_context: object, _option: object, pairs: tuple[str, ...]) -> dict[str, Any]:
     settings = {}
     for pair in pairs:
         key, _, value = pair.partition("=")
         try:
-            settings[key] = json.loads(value)
+            is_word = re.fullmatch(r"[a-z-]+", value) and value != "null"
+            settings[key] = value if is_word else json.loads(value)
         except (ValueError, RecursionError):
-            message = f"{pair[:60]!r} is not KEY=VALUE, with a number or a [list] as the value"
+            message = (
+                f"{pair[:60]!r} is not KEY=VALUE, with a word, a number or a [list] as the value"
+            )
             raise click.BadParameter(message) from None
     return settings
 

@@ -7,16 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
+from pushgp.engines.nodes import GENE, blank_children, check_range
 from pushgp.engines.tree_variation import MAX_SIZE, Breeding, RampedHalfAndHalf
 from pushgp.errors import InputError, check_count, check_number
+from pushgp.evolution.parents import check_selection, choose_pairs
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
-from pushgp.evolution.selection import find_copies, tournaments
+from pushgp.evolution.selection import find_copies
 from pushgp.evolution.stage import Stage
-from pushgp.interpreter import MAX_INPUTS
+from pushgp.interpreter import MAX_INPUTS, Op
 from pushgp.push.operators import operators_named
 from pushgp.push.trees import Tree
 
-GENE = np.dtype([("op", np.int32), ("points", np.int32), ("value", np.float64)])
 SAME_ERROR = 1e-5  # rounding makes the errors of equal formulas differ by about this share
 _VARIATIONS = ("crossover", "point_mutation", "subtree_mutation", "insertion", "deletion")
 
@@ -33,6 +34,7 @@ class TreeEngine:
     max_depth: int = 12
     initial_depths: tuple[int, int] = (1, 4)
 
+    selection: str = "tournament"
     tournament_size: int = 4
     elite_share: float = 0.15
     parsimony: float = 0.02  # a node must cut the error by about this share to pay for itself
@@ -48,14 +50,10 @@ class TreeEngine:
         check_count("variables", self.variables, 1, MAX_INPUTS)
         check_count("max_size", self.max_size, 1, MAX_SIZE)
         check_count("max_depth", self.max_depth, 0, MAX_SIZE)
-        check_count("tournament_size", self.tournament_size, 1, 10_000)
-        if not isinstance(self.initial_depths, Sequence) or len(self.initial_depths) != 2:
-            raise InputError("initial_depths must be a pair: the least and the greatest")
+        check_selection(self.selection, self.tournament_size)
+        check_range("initial_depths", self.initial_depths, 0, MAX_SIZE)
         if not isinstance(self.constant_scales, Sequence):
             raise InputError("constant_scales must be a list of numbers")
-        shallowest, deepest = self.initial_depths
-        check_count("the least initial depth", shallowest, 0, MAX_SIZE)
-        check_count("the greatest initial depth", deepest, shallowest, MAX_SIZE)
         for name in ("constant_share", "elite_share", "parsimony", *_VARIATIONS):
             check_number(name, getattr(self, name), 0, 1)
         for scale in self.constant_scales:
@@ -81,17 +79,23 @@ class TreeEngine:
         return np.argsort(self.scores(population), kind="stable")[:count]
 
     def select(self, population: Population, count: int, stage: Stage) -> Indices:
-        winners = tournaments(self.scores(population), 2 * count, self.tournament_size, stage)
-        return winners.reshape(count, 2)
+        return choose_pairs(
+            population, count, stage, self.selection, self.tournament_size, self.scores, mating=True
+        )
 
     def vary(self, genomes: Genomes, parents: Indices, stage: Stage) -> Genomes:
-        if parents.ndim != 2 or parents.shape[1] != 2:
-            raise InputError(f"each tree needs two parents, but their shape is {parents.shape}")
-        if genomes.genes.shape[1] != self.max_size or genomes.lengths.min() < 1:
-            raise InputError(f"these genomes are not trees with room for {self.max_size} nodes")
-        children = Genomes.blank(len(parents), self.max_size, GENE)
+        children = blank_children(genomes, parents, self.max_size)
         stage.run(Breeding(self, children, stage.key, genomes, parents))
         return children
+
+    def express(self, genomes: Genomes, stage: Stage) -> Genomes:
+        """A tree's program is a list of its nodes."""
+        programs = Genomes.blank(len(genomes), self.max_size + 1, GENE)
+        programs.genes[:, 1:] = genomes.genes
+        programs.lengths[:] = genomes.lengths + 1
+        lists = programs.genes[:, 0]
+        lists["op"], lists["points"], lists["value"] = Op.LIST, programs.lengths, genomes.lengths
+        return programs
 
     def scores(self, population: Population) -> Errors:
         """Errors, with a price on size. Trees that only repeat another's error come last."""

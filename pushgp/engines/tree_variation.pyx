@@ -5,10 +5,10 @@ A tree is a run of nodes in postfix order, so a subtree is a run that ends at it
 
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
-from libc.string cimport memcpy
 
-from pushgp.streams cimport Stream, below, normal, stream_for, uniform
-from pushgp.interpreter cimport FLOAT_LITERAL, VARIABLE, Job, Node, arity_of
+from pushgp.engines.genome_job cimport GenomeJob, Run, append, splice
+from pushgp.streams cimport Stream, below, normal, uniform
+from pushgp.interpreter cimport FLOAT_LITERAL, VARIABLE, Node, arity_of
 
 import numpy as np
 
@@ -30,22 +30,12 @@ cdef enum Variation:
     DELETION
 
 
-cdef struct Run:
-    const Node* nodes
-    int size
-
-
 cdef inline Run subtree_at(Run tree, int root) noexcept nogil:
     cdef int start = root + 1, awaited = 1
     while awaited > 0 and start > 0:
         start -= 1
         awaited += arity_of(tree.nodes[start].op) - 1
     return Run(tree.nodes + start, root + 1 - start)
-
-
-cdef inline Node* append(Node* end, Run run) noexcept nogil:
-    memcpy(end, run.nodes, run.size * sizeof(Node))
-    return end + run.size
 
 
 cdef int depth_of(const Node* nodes, int size) noexcept nogil:
@@ -62,36 +52,18 @@ cdef int depth_of(const Node* nodes, int size) noexcept nogil:
     return depths[0]
 
 
-cdef class TreeJob(Job):
-    """Fills each slot of `children` from that slot's own random stream."""
-
-    cdef Node[:, ::1] genes
-    cdef int32_t[::1] lengths
+cdef class TreeJob(GenomeJob):
     cdef const int32_t[::1] functions
     cdef const double[::1] constant_scales
     cdef double constant_share
     cdef int variables, max_size, max_depth
-    cdef uint64_t key
 
-    def __init__(self, engine, children, uint64_t key):
-        Job.__init__(self, len(children), 256)
-        self.genes, self.lengths, self.key = children.genes, children.lengths, key
+    def __init__(self, engine, children, uint64_t key, genomes=None, parents=None):
+        GenomeJob.__init__(self, children, key, genomes, parents, engine.rates)
         self.functions = np.array(engine.functions, np.int32)
         self.constant_scales = np.array(engine.constant_scales, np.float64)
         self.constant_share, self.variables = engine.constant_share, engine.variables
         self.max_size, self.max_depth = engine.max_size, engine.max_depth
-
-    def work(self):
-        cdef Py_ssize_t start = 0, stop = 0, slot
-        cdef Stream stream
-        with nogil:
-            while self.claim(&start, &stop):
-                for slot in range(start, stop):
-                    stream = stream_for(self.key, slot)
-                    self.lengths[slot] = self.fill(&stream, &self.genes[slot, 0], slot)
-
-    cdef int fill(self, Stream* stream, Node* child, Py_ssize_t slot) noexcept nogil:
-        return 0
 
     @cython.final
     cdef Node random_leaf(self, Stream* stream) noexcept nogil:
@@ -149,44 +121,23 @@ cdef class RampedHalfAndHalf(TreeJob):
 cdef class Breeding(TreeJob):
     """Makes each child by one variation, chosen by the engine's rates."""
 
-    cdef const Node[:, ::1] parent_genes
-    cdef const int32_t[::1] parent_lengths
-    cdef const Py_ssize_t[:, ::1] parents
-    cdef const double[::1] thresholds
-
-    def __init__(self, engine, children, uint64_t key, genomes, parents):
-        TreeJob.__init__(self, engine, children, key)
-        self.parent_genes, self.parent_lengths = genomes.genes, genomes.lengths
-        self.parents = parents
-        self.thresholds = np.cumsum(engine.rates) / sum(engine.rates)
-
-    cdef Run parent(self, Py_ssize_t slot, int which) noexcept nogil:
-        cdef Py_ssize_t index = self.parents[slot, which]
-        return Run(&self.parent_genes[index, 0], self.parent_lengths[index])
-
     cdef int fill(self, Stream* stream, Node* child, Py_ssize_t slot) noexcept nogil:
         cdef Node room[2 * CAPACITY + 1]
         cdef Run tree = self.parent(slot, 0), old, new
-        cdef Node* end
-        cdef int size, before, _attempt
+        cdef int size, _attempt
         for _attempt in range(ATTEMPTS):
             old = subtree_at(tree, below(stream, tree.size))
             new = self.replacement(stream, old, self.parent(slot, 1), room)
             size = tree.size - old.size + new.size
             if new.size > 0 and size <= self.max_size:
-                before = old.nodes - tree.nodes
-                end = append(append(child, Run(tree.nodes, before)), new)
-                append(end, Run(old.nodes + old.size, tree.size - before - old.size))
+                splice(child, tree, old, new)
                 if depth_of(child, size) <= self.max_depth:
                     return size
         return append(child, tree) - child
 
     cdef Run replacement(self, Stream* stream, Run old, Run mate, Node* room) noexcept nogil:
         """What takes a subtree's place. It is empty if the chosen variation does not apply."""
-        cdef double chance = uniform(stream)
-        cdef int variation = CROSSOVER
-        while variation < DELETION and chance >= self.thresholds[variation]:
-            variation += 1
+        cdef int variation = self.pick_variation(stream)
         if variation == CROSSOVER:
             return subtree_at(mate, below(stream, mate.size))
         if variation == POINT_MUTATION:

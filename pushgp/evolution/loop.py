@@ -97,14 +97,11 @@ class Evolution:
                 founders = self._run("start", number, min(self.population_size, left))
                 population = born = self._score(number, founders)
             else:
-                survivors = population.take(self._indices("survive", number, population))
-                room = self.population_size - len(survivors)
-                born = self._breed(number, population, min(room, left))
-                population = survivors.join(born)
+                population, born = self._breed(number, population, left)
 
             stalled += 1
-            if population.errors.min() < record * PROGRESS:
-                record, stalled = population.errors.min(), 0
+            if (standing := self.problem.standing(population)) < record * PROGRESS:
+                record, stalled = standing, 0
             evaluations += len(born)
             before, seconds = seconds, time.perf_counter() - began
             reason = self._stop_reason(population, number, evaluations, 2 * seconds - before)
@@ -115,11 +112,20 @@ class Evolution:
     def _run(self, name: str, number: int, *arguments: Any) -> Any:
         return self.stages[name](*arguments, Stage(self.seed, number, name, self.threads))
 
-    def _breed(self, number: int, population: Population, children: int) -> Population:
-        if children < 1:
+    def _breed(
+        self, number: int, population: Population, most: int
+    ) -> tuple[Population, Population]:
+        """The next population, and the part of it that was evaluated."""
+        survivors = population.take(self._indices("survive", number, population))
+        if len(survivors) >= self.population_size:
             raise InputError("the survive stage left no room for children")
+        rescored = len(survivors) if self.problem.cases_change and len(survivors) < most else 0
+        children = min(self.population_size - len(survivors), most - rescored)
         parents = self._indices("select", number, population, children)
-        return self._score(number, self._run("vary", number, population.genomes, parents))
+        genomes = self._run("vary", number, population.genomes, parents)
+        born = self._score(number, survivors.genomes.join(genomes) if rescored else genomes)
+        keeps_errors = len(survivors) and not self.problem.cases_change
+        return survivors.join(born) if keeps_errors else born, born
 
     def _indices(self, name: str, number: int, population: Population, *arguments: Any) -> Any:
         indices = np.ascontiguousarray(self._run(name, number, population, *arguments), np.intp)
@@ -128,12 +134,18 @@ class Evolution:
         return indices
 
     def _score(self, number: int, genomes: Genomes) -> Population:
-        errors = np.asarray(self._run("evaluate", number, genomes), np.float64)
-        if errors.shape != (len(genomes),):
+        given = self._run("evaluate", number, genomes)
+        if isinstance(given, list) and len(lengths := {np.size(row) for row in given}) > 1:
+            raise InputError(f"error vectors must be of one length, but have {sorted(lengths)}")
+        errors = np.asarray(given, np.float64)
+        if errors.ndim not in (1, 2) or len(errors) != len(genomes):
             raise InputError(f"{len(genomes)} genomes were given errors of shape {errors.shape}")
         if (errors < 0).any():
             raise InputError(f"errors count from 0 up, but one is {np.nanmin(errors)}")
-        return Population(genomes, np.where(np.isnan(errors), np.inf, errors))
+        errors = np.where(np.isnan(errors), np.inf, errors)
+        if errors.ndim == 1:
+            return Population(genomes, errors)
+        return Population(genomes, errors.sum(axis=1), errors)
 
     def _stop_reason(
         self, population: Population, number: int, evaluations: int, seconds_after_next: float

@@ -39,6 +39,7 @@ class Population:
 
     genomes: Genomes
     errors: Errors
+    case_errors: Errors | None = None  # genomes × cases, if the problem gives them
 
     def __len__(self) -> int:
         return len(self.errors)
@@ -50,9 +51,12 @@ class Population:
         return int(tied[self.genomes.lengths[tied].argmin()])
 
     def take(self, indices: Indices) -> "Population":
-        return Population(self.genomes.take(indices), self.errors[indices])
+        case_errors = None if self.case_errors is None else self.case_errors[indices]
+        return Population(self.genomes.take(indices), self.errors[indices], case_errors)
 
     def join(self, other: "Population") -> "Population":
-        return Population(
-            self.genomes.join(other.genomes), np.concatenate([self.errors, other.errors])
-        )
+        case_errors = None
+        if self.case_errors is not None and other.case_errors is not None:
+            case_errors = np.concatenate([self.case_errors, other.case_errors])
+        errors = np.concatenate([self.errors, other.errors])
+        return Population(self.genomes.join(other.genomes), errors, case_errors)

@@ -12,9 +12,15 @@ from pushgp.evolution.stage import Stage
 class Problem(ABC):
     """Says how good genomes are."""
 
+    cases_change = False  # if they do, survivors are scored again with each generation
+
     @abstractmethod
     def evaluate(self, genomes: Genomes, stage: Stage) -> ArrayLike:
-        """One error for each genome, from 0 up. It may improve the genomes in place."""
+        """An error from 0 up for each genome, or a row of them. It may improve genomes in place."""
+
+    def standing(self, population: Population) -> float:
+        """What must keep falling to put a restart off."""
+        return float(population.errors.min())
 
     def is_solved(self, population: Population) -> bool:
         return bool(population.errors.min() == 0)
@@ -34,3 +40,6 @@ class Engine(Protocol):
 
     def vary(self, genomes: Genomes, parents: Indices, stage: Stage) -> Genomes:
         """A child for each row of parents."""
+
+    def express(self, genomes: Genomes, stage: Stage) -> Genomes:
+        """The Push programs that genomes stand for."""

@@ -11,8 +11,6 @@ from pushgp.push.values import VALUE_STACKS, for_stack, listed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_BUILT_IN = BUILT_IN
-
 
 def instruction(
     effect: str, *, name: str | None = None, per_group: bool = False

@@ -120,7 +120,7 @@ def test_survivors_are_the_best_distinct_trees():
         ({"operators": "+ sqr"}, "did you mean 'sqrt'"),
         ({"operators": []}, "need an operator"),
         ({"crossover": -1}, "crossover must be"),
-        ({"initial_depths": (3, 1)}, "greatest initial depth"),
+        ({"initial_depths": (3, 1)}, "greatest of initial_depths"),
         ({"initial_depths": 3}, "initial_depths must be"),
         ({"constant_scales": 3}, "constant_scales must be"),
     ],

@@ -99,6 +99,7 @@ def test_an_error_of_nan_is_the_worst():
         ({"select": lambda population, n, stage: np.full((n, 2), 100)}, "outside the population"),
         ({"select": lambda population, n, stage: np.zeros(n)}, "two parents"),
         ({"survive": lambda population, stage: range(100)}, "no room for children"),
+        ({"evaluate": lambda g, _: [[1.0]] * 99 + [[1.0, 2.0]]}, r"one length, but have \[1, 2\]"),
         ({"selekt": print}, "did you mean 'select'"),
         ({"population_size": 1}, "population must be a whole number from 2"),
         ({"seed": -1}, "seed must be"),

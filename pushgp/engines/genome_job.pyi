@@ -1,0 +1,14 @@
+from collections.abc import Sequence
+
+from pushgp.evolution.population import Genomes, Indices
+from pushgp.interpreter import Job
+
+class GenomeJob(Job):
+    def __init__(
+        self,
+        children: Genomes,
+        key: int,
+        sources: Genomes | None = None,
+        parents: Indices | None = None,
+        rates: Sequence[float] = (1,),
+    ) -> None: ...

@@ -1,0 +1,46 @@
+"""What all jobs that write genomes share."""
+
+from libc.stdint cimport uint64_t
+
+from pushgp.interpreter cimport Job, Node
+from pushgp.streams cimport Stream, stream_for, uniform
+
+import numpy as np
+
+
+cdef class GenomeJob(Job):
+    """Fills each slot of `children` from that slot's own random stream."""
+
+    def __init__(self, children, uint64_t key, sources=None, parents=None, rates=(1,)):
+        Job.__init__(self, len(children), 256)
+        self.genes, self.lengths, self.key = children.genes, children.lengths, key
+        self.capacity = children.genes.shape[1]
+        self.parents = parents
+        self.thresholds = np.cumsum(rates) / sum(rates)
+        if sources is not None:
+            self.source_genes, self.source_lengths = sources.genes, sources.lengths
+
+    def work(self):
+        cdef Py_ssize_t start = 0, stop = 0, slot
+        cdef Stream stream
+        with nogil:
+            while self.claim(&start, &stop):
+                for slot in range(start, stop):
+                    stream = stream_for(self.key, slot)
+                    self.lengths[slot] = self.fill(&stream, &self.genes[slot, 0], slot)
+
+    cdef Run source(self, Py_ssize_t index) noexcept nogil:
+        return Run(&self.source_genes[index, 0], self.source_lengths[index])
+
+    cdef Run parent(self, Py_ssize_t slot, int which) noexcept nogil:
+        return self.source(self.parents[slot, which])
+
+    cdef int pick_variation(self, Stream* stream) noexcept nogil:
+        cdef double chance = uniform(stream)
+        cdef int variation = 0
+        while variation + 1 < self.thresholds.shape[0] and chance >= self.thresholds[variation]:
+            variation += 1
+        return variation
+
+    cdef int fill(self, Stream* stream, Node* child, Py_ssize_t slot) noexcept nogil:
+        return 0

@@ -1,0 +1,5 @@
+"""Whether an integer is odd, for -20 to 19."""
+
+from pushgp.problems.cases import CaseProblem
+
+problem = CaseProblem([([n], [n % 2 == 1]) for n in range(-20, 20)])

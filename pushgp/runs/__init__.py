@@ -1,0 +1,1 @@
+"""Whole runs: a problem and an engine in, a result out."""

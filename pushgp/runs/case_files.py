@@ -1,0 +1,80 @@
+"""Reading cases from JSON Lines or from a table."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pushgp.errors import InputError, unknown
+
+MAX_BYTES = 256 * 2**20
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+def read_cases(
+    path: str | os.PathLike[str], targets: Sequence[str] = (), sheet: str | None = None
+) -> tuple[list[Any], list[str]]:
+    """The cases, and where each one is. A table's outputs are `targets`, or its last column."""
+    if Path(path).suffix.lower() in JSON_SUFFIXES:
+        return _read_lines(Path(path))
+    return _read_table(path, targets, sheet)
+
+
+def _read_lines(path: Path) -> tuple[list[Any], list[str]]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"cannot read {path} as UTF-8 text: {error}") from None
+    cases, names = [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            names.append(f"line {number}")
+            try:
+                cases.append(json.loads(line))
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", "it is too large or too deep")
+                raise InputError(f"line {number} is not one JSON value: {cause}") from None
+    return cases, names
+
+
+def _read_table(
+    path: str | os.PathLike[str], targets: Sequence[str], sheet: str | None
+) -> tuple[list[Any], list[str]]:
+    from pushgp.regression.tables import read_table  # JSON Lines need no pandas
+
+    frame = read_table(path, sheet=sheet)
+    names = [f"row {number}" for number in frame.index]
+    columns = {name: _typed_column(name, frame[name].tolist(), names) for name in frame.columns}
+    targets = list(targets) or [frame.columns[-1]]
+    for target in set(targets) - set(columns):
+        raise unknown("column", target, columns)
+    inputs = [column for name, column in columns.items() if name not in targets]
+    outputs = [columns[name] for name in targets]
+    cases = [([c[i] for c in inputs], [c[i] for c in outputs]) for i in range(len(frame))]
+    return cases, names
+
+
+def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
+    """Whole numbers are integers, TRUE and FALSE are booleans, and other text is strings."""
+    for cell, row in zip(cells, rows, strict=True):
+        if cell is None or cell != cell:
+            raise InputError(f"{row}, column {column!r} is empty; JSON Lines can hold any string")
+    if all(isinstance(cell, float) for cell in cells):
+        return [int(cell) for cell in cells] if all(c.is_integer() for c in cells) else cells
+    kinds = [_kind_of(str(cell)) for cell in cells]
+    for kind, row in zip(kinds, rows, strict=True):
+        if kind != kinds[0]:
+            raise InputError(
+                f"column {column!r} mixes types: {kinds[0]} in {rows[0]}, but {kind} in {row}; "
+                "if they are all strings, use JSON Lines"
+            )
+    return [str(cell).lower() == "true" for cell in cells] if kinds[0] == "a boolean" else cells
+
+
+def _kind_of(text: str) -> str:
+    if text.lower() in ("true", "false"):
+        return "a boolean"
+    return "a number" if text.lstrip("+-").replace(".", "", 1).isdecimal() else "text"
