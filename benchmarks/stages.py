@@ -18,7 +18,7 @@ class Endless(Examiner):
         return False
 
 
-def shares(problem: pushgp.CaseProblem, seconds: float, jobs: int) -> dict[str, float]:
+def shares(problem: pushgp.Problem, seconds: float, jobs: int) -> dict[str, float]:
     cases = problem.distinct
     engine = pushgp.PushEngine(atoms=problem.atoms(cases))
     examiner = Endless(problem, engine, Sampling(), cases, cases[:0])
@@ -47,7 +47,7 @@ def main(seconds: float, jobs: int) -> None:
     read_or_skip(DATA / "synthesis" / "README.md")
     for path in sorted((DATA / "synthesis").glob("*.jsonl")):
         cases = [json.loads(line) for line in read_or_skip(path)][:-150]
-        spent = shares(pushgp.CaseProblem(cases), seconds, jobs)
+        spent = shares(pushgp.Problem(cases), seconds, jobs)
         click.echo(f"{path.stem:27} " + ", ".join(f"{k} {v:.0%}" for k, v in spent.items()))
 
 

@@ -42,7 +42,7 @@ def main(problems: tuple[str, ...], runs: int, seconds: float, jobs: int, seed: 
         cases = [json.loads(line) for line in read_or_skip(DATA / "synthesis" / f"{name}.jsonl")]
         drawn = [case for case in cases if case["kind"] == "random"]
         seen = [case for case in cases if case["kind"] == "edge"] + drawn[:SEEN]
-        test = pushgp.CaseProblem(drawn[SEEN:], step_limit=pushgp.Interpreter.step_limit)
+        test = pushgp.Problem(drawn[SEEN:], step_limit=pushgp.Interpreter.step_limit)
         results = [
             pushgp.synthesize(seen, max_time=seconds, n_jobs=jobs, seed=seed + run)
             for run in range(runs)

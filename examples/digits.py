@@ -8,7 +8,7 @@ def digit_sum(n):
     return sum(map(int, str(abs(n))))
 
 
-problem = pushgp.CaseProblem(
+problem = pushgp.Problem(
     [([n], [n - sum(map(int, str(n)))]) for n in range(0, 5000, 37)],
     extra_instructions=["digit_sum"],
 )

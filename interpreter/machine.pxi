@@ -1,7 +1,7 @@
 # The machine's memory, and the loop that takes steps.
 
 cdef enum:
-    STEPS_BETWEEN_POLLS = 1 << 14
+    STEPS_BETWEEN_POLLS = 1024
 
 
 cdef size_t MOST_HEAP = 1 << 30  # bytes that one thread reserves; a high limit gets fewer lanes

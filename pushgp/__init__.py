@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from pushgp.errors import UserCodeError as UserCodeError
     from pushgp.evolution.loop import Budget as Budget
     from pushgp.evolution.loop import Evolution as Evolution
-    from pushgp.evolution.problem import Problem as Problem
-    from pushgp.problems.cases import CaseProblem as CaseProblem
+    from pushgp.evolution.problem import Objective as Objective
+    from pushgp.problems.cases import Problem as Problem
     from pushgp.push.batches import evaluate_formulas as evaluate_formulas
     from pushgp.push.custom import instruction as instruction
     from pushgp.push.formulas import parse_formula as parse_formula
@@ -37,7 +37,7 @@ _HOMES = {
     "Evolution": "evolution.loop",
     "InputError": "errors",
     "Interpreter": "push.machine",
-    "Problem": "evolution.problem",
+    "Objective": "evolution.problem",
     "Program": "push.programs",
     "SymbolicRegressor": "regression.estimator",
     "Tree": "push.trees",
@@ -47,7 +47,7 @@ _HOMES = {
     "instruction": "push.custom",
     "Char": "push.values",
     "UserCodeError": "errors",
-    "CaseProblem": "problems.cases",
+    "Problem": "problems.cases",
     "PushEngine": "engines.push",
     "evolve": "runs.evolve",
     "synthesize": "runs.evolve",

@@ -20,11 +20,12 @@ from pushgp.push.programs import parse
 from pushgp.push.values import Char
 
 if TYPE_CHECKING:
-    from pushgp.problems.cases import CaseProblem
+    from pushgp.problems.cases import Problem
 
+CLASSIC = {"selection": "tournament", "sampling": "all"}
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {"max_evaluations": 200_000},
-    "classic": {"settings": {"genome": "nested", "selection": "tournament", "sampling": "all"}},
+    "classic": {"settings": {"genome": "nested", **CLASSIC}},
 }
 REFRESH_SECONDS = 0.25
 
@@ -38,7 +39,9 @@ engine_option = click.option("--engine", type=click.Choice(["push", "tree"]), de
 @json_option
 def evolve(problem: str, engine: str, as_json: bool, **flags: Any) -> None:
     """Evolve a program for PROBLEM: a built-in name, or file.py:name."""
-    _search(problem, as_json, engine=engine, **search_parameters(flags, PRESETS))
+    classic = {"settings": CLASSIC} if engine == "tree" else PRESETS["classic"]
+    parameters = search_parameters(flags, PRESETS | {"classic": classic})
+    _search(problem, as_json, engine=engine, **parameters)
 
 
 @click.command(epilog="Example: pushgp synthesize examples/largest.jsonl --time 30")
@@ -63,13 +66,13 @@ def synthesize(
     **flags: Any,
 ) -> None:
     """Write a Push program from CASES: JSON Lines of inputs and outputs, or a table."""
-    from pushgp.problems.cases import CaseProblem
+    from pushgp.problems.cases import Problem
     from pushgp.runs.case_files import read_cases
 
     parameters = search_parameters(flags, PRESETS)
     rows, names = read_cases(cases, target, sheet)
     values = None if constants is None else _read_constants(constants)
-    problem = CaseProblem(rows, names=names, constants=values, **flags)
+    problem = Problem(rows, names=names, constants=values, **flags)
     types = f"({', '.join(problem.input_stacks)}) to ({', '.join(problem.output_stacks)})"
     click.echo(f"{len(problem):,} cases, from {types}.", err=as_json)
     _search(problem, as_json, keep_back=keep_back, **parameters)
@@ -82,7 +85,7 @@ def _read_constants(text: str) -> list[Any]:
     return [Char(value) if op == LITERAL_OPS["char"] else value for op, value in nodes]
 
 
-def _search(problem: "CaseProblem | str", as_json: bool, **parameters: Any) -> None:
+def _search(problem: "Problem | str", as_json: bool, **parameters: Any) -> None:
     from rich.console import Console
     from rich.status import Status
 
@@ -105,18 +108,14 @@ def _search(problem: "CaseProblem | str", as_json: bool, **parameters: Any) -> N
     if as_json:
         write_json(vars(run) | {"best": vars(best)})
     else:
-        click.echo(f"{best.program}\n")
+        verdict = "Solved" if run.solved else "Not solved"
+        kept = f", with {run.kept_back:,} kept back" if run.solved and run.kept_back else ""
         click.echo(
-            f"{'Solved' if run.solved else 'Not solved'}: {best.hits:,} of {best.cases:,} cases right"
-            + (
-                f", of which {run.kept_back:,} were kept back."
-                if run.solved and run.kept_back
-                else "."
-            )
+            f"{best.program}\n\n{verdict}: {best.hits:,} of {best.cases:,} cases right{kept}."
         )
         click.echo(
             f"Generation {run.generation:,}, after {run.seconds:.1f} s. "
-            f"To repeat this search: --seed {run.seed} --evaluations {run.evaluations}"
+            f"To repeat this search, add --seed {run.seed} --evaluations {run.evaluations}"
         )
     if run.stop_reason == "interrupted":
         sys.exit(INTERRUPTED)
@@ -132,6 +131,7 @@ def score(problem: str, program: str, engine: str, as_json: bool) -> None:
     from pushgp.problems.catalog import find_problem
 
     found = find_problem(problem)  # first, since it may define instructions
+    found.check_engine(engine)
     is_prefix = re.match(r"\s*\(\s*([^\s()]+)\s+[^-+*/^]|\s*\(\s*[-+*/^]+\s", program)
     read_tree = parse_tree if is_prefix else parse_formula
     result = found.score(read_tree(program) if engine == "tree" else program)
@@ -148,7 +148,7 @@ def problems(files: tuple[str, ...], as_json: bool) -> None:
     """List the built-in problems, or those in FILES (file.py or file.py:name)."""
     from pushgp.problems.catalog import BUILT_IN, find_problem, problems_in
 
-    found = {}
+    found: dict[str, Problem] = {}
     for name in files or BUILT_IN:
         if name.endswith(".py"):
             found |= {f"{name}:{key}": problem for key, problem in problems_in(name).items()}

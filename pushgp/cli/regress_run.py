@@ -169,4 +169,4 @@ def _show_choice(result: dict[str, Any]) -> None:
         )
     click.echo(f"{scores}.")
     repeat = f"--seed {result['seed']} --evaluations {result['evaluations']}"
-    click.echo(f"{ENDINGS[result['stop_reason']]}. To repeat this search: {repeat}")
+    click.echo(f"{ENDINGS[result['stop_reason']]}. To repeat this search, add {repeat}")

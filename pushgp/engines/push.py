@@ -24,7 +24,7 @@ _VARIATIONS = (*_PLUSHY_VARIATIONS, "uniform_mutation", *_NESTED_VARIATIONS)
 
 @dataclass(frozen=True, kw_only=True)
 class PushEngine:
-    """Evolves Push programs. `atoms` gives the text of each instruction and literal, with its weight."""
+    """Evolves Push programs. `atoms` maps the text of instructions and literals to weights."""
 
     atoms: Mapping[str, float]
     genome: str = "plushy"
@@ -67,7 +67,7 @@ class PushEngine:
 
     @cached_property
     def gene_pool(self) -> tuple[Program, NDArray[np.int32]]:
-        """A list of the atoms, which also keeps genomes' strings alive; and its points to draw from."""
+        """A list of the atoms, which keeps genomes' strings alive; and its points to draw from."""
         nodes = [node for text in self.atoms for node in parse(text).to_nodes()]
         if any(op == Op.LIST for op, _ in nodes):
             raise InputError("an atom must be one instruction or literal, not a list")

@@ -11,7 +11,7 @@ import numpy as np
 
 from pushgp.errors import InputError, check_count, check_number, check_seed, unknown
 from pushgp.evolution.population import Genomes, Population
-from pushgp.evolution.problem import Engine, Problem
+from pushgp.evolution.problem import Engine, Objective
 from pushgp.evolution.stage import Stage
 from pushgp.push.threads import thread_count
 
@@ -57,7 +57,7 @@ class Evolution:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Objective,
         engine: Engine,
         budget: Budget | None = None,
         *,

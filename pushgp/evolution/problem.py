@@ -9,7 +9,7 @@ from pushgp.evolution.population import Genomes, Indices, Population
 from pushgp.evolution.stage import Stage
 
 
-class Problem(ABC):
+class Objective(ABC):
     """Says how good genomes are."""
 
     cases_change = False  # if they do, survivors are scored again with each generation

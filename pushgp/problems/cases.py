@@ -9,7 +9,7 @@ from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.evolution.population import Errors, Indices
 from pushgp.interpreter import Columns, Programs
 from pushgp.problems.scoring import Scoring
-from pushgp.problems.vocabulary import atoms_for
+from pushgp.problems.vocabulary import atoms_for, named
 from pushgp.push.batches import raise_failures
 from pushgp.push.machine import Interpreter
 from pushgp.push.programs import Program, as_program, parse
@@ -26,13 +26,13 @@ class Score(NamedTuple):
     cases: int
 
 
-class CaseProblem:
+class Problem:
     """Cases are (inputs, outputs) pairs, or mappings with those keys. Both are lists.
 
     A program answers by leaving each output on its type's stack, the last on top. `instructions`
     and `constants` replace those picked from the cases; `extra_instructions` adds to them.
     `measure` is "distance", "match" (0 or 1) or a function of an answer and the wanted output.
-    Floats match within `tolerance`, which is relative for values above 1.
+    Floats match within `tolerance`, which is relative except for values near 0.
     """
 
     def __init__(
@@ -51,6 +51,8 @@ class CaseProblem:
         if not cases:
             raise InputError("there are no cases")
         names = names or [f"case {number}" for number in range(len(cases))]
+        if len(names) != len(cases):
+            raise InputError(f"there are {len(cases)} cases, but {len(names)} names")
         inputs, outputs = zip(*map(_split, cases, names), strict=True)
         self.input_stacks, self.inputs = typed_rows(inputs, "input", names)
         self.output_stacks, self.outputs = typed_rows(outputs, "output", names)
@@ -60,7 +62,12 @@ class CaseProblem:
         if not (callable(measure) or measure in MEASURES):
             raise unknown("measure", measure, MEASURES)
         self.measure, self.tolerance = measure, check_number("tolerance", tolerance, 0, 1)
-        self._vocabulary = instructions, extra_instructions, constants
+        self._vocabulary = (
+            None if instructions is None else named(instructions),
+            named(extra_instructions),
+            None if constants is None else listed(constants, "constants"),
+        )
+        self._float_scale = _float_scale(self.outputs)
 
         # Only limits that end an execution are tighter than `execute`'s, so it gives the same.
         most = Interpreter.step_limit
@@ -86,6 +93,10 @@ class CaseProblem:
         numeric = {*self.input_stacks} <= {"integer", "float"} and self.output_stacks == ["float"]
         return ["push", "tree"] if numeric and self.input_stacks else ["push"]
 
+    def check_engine(self, engine: str) -> None:
+        if engine not in self.engines:
+            raise InputError("trees need numbers as inputs, and one float as the output")
+
     def atoms(self, cases: Indices) -> dict[str, float]:
         """What programs are made of, with weights. Only these cases are looked at."""
         inputs, outputs = ([rows[i] for i in cases] for rows in (self.inputs, self.outputs))
@@ -96,7 +107,9 @@ class CaseProblem:
     ) -> Errors:
         """An array of programs × cases × outputs."""
         job = Scoring(programs, self.interpreter, self._inputs, cases, 0, False)
-        job.expect(self._outputs, self.output_stacks, self.measure, self.tolerance)
+        job.expect(
+            self._outputs, self.output_stacks, self.measure, self.tolerance, self._float_scale
+        )
         run_job(job, threads)
         raise_failures(job, program_at, self.inputs)
         return job.errors
@@ -118,6 +131,15 @@ def _split(case: Any, name: str) -> tuple[Any, Any]:
     if isinstance(case, list | tuple) and len(case) == 2:
         return case[0], case[1]
     raise InputError(f"{name} needs 'inputs' and 'outputs', but it is {case!r:.60}")
+
+
+def _float_scale(outputs: list[Any]) -> float:
+    """The size under which a float counts as near 0: 1, or less if the outputs are tiny."""
+    values = [
+        v for row in outputs for cell in row for v in (cell if isinstance(cell, list) else [cell])
+    ]
+    sizes = [abs(value) for value in values if isinstance(value, float) and value]
+    return min(float(np.median(sizes)), 1.0) if sizes else 1.0
 
 
 def _distinct_cases(inputs: list[Any], outputs: list[Any], names: Sequence[str]) -> Indices:

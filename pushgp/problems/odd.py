@@ -1,5 +1,5 @@
 """Whether an integer is odd, for -20 to 19."""
 
-from pushgp.problems.cases import CaseProblem
+from pushgp.problems.cases import Problem
 
-problem = CaseProblem([([n], [n % 2 == 1]) for n in range(-20, 20)])
+problem = Problem([([n], [n % 2 == 1]) for n in range(-20, 20)])

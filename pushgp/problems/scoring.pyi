@@ -14,4 +14,5 @@ class Scoring(Batch):
         stacks: list[str],
         measure: str | Callable[[Any, Any], float],
         tolerance: float,
+        scale: float,
     ) -> None: ...

@@ -27,19 +27,25 @@ cdef enum Kind:
     FLOAT
     STRING
 
+cdef struct Tolerance:
+    double share  # of the wanted value
+    double scale  # which counts as at least this
+
 cdef double PENALTY = 1e13  # more than two integers can differ by
 NO_ANSWER = PENALTY
 
 
-cdef inline bint matches(Kind kind, double a, double b, double tolerance) noexcept nogil:
+cdef inline bint matches(Kind kind, double a, double b, Tolerance tolerance) noexcept nogil:
     if a == b:
         return True
     if kind == STRING:
-        return edit_distance(EXACT, sequence_at(a), sequence_at(b), 0) == 0
-    return kind == FLOAT and fabs(a - b) <= tolerance * max(fabs(b), 1.0)
+        return edit_distance(EXACT, sequence_at(a), sequence_at(b), tolerance) == 0
+    return kind == FLOAT and fabs(a - b) <= tolerance.share * max(fabs(b), tolerance.scale)
 
 
-cdef Py_ssize_t edit_distance(Kind kind, Sequence a, Sequence b, double tolerance) noexcept nogil:
+cdef Py_ssize_t edit_distance(
+    Kind kind, Sequence a, Sequence b, Tolerance tolerance
+) noexcept nogil:
     """Levenshtein's distance, after what the two share at each end is set aside."""
     cdef int32_t costs[LONGEST_EDIT + 1]
     cdef int32_t diagonal, left
@@ -77,12 +83,12 @@ cdef class Scoring(Batch):
     cdef Columns expected
     cdef const int32_t[:, ::1] layout  # for each output: its depth, its kind, whether it has items
     cdef double[:, :, ::1] error_view
-    cdef double tolerance
+    cdef Tolerance tolerance
     cdef bint all_or_nothing, in_python
     cdef object measure
     cdef readonly object errors
 
-    def expect(self, Columns expected, stacks, measure, double tolerance):
+    def expect(self, Columns expected, stacks, measure, double tolerance, double scale):
         kinds = {"float": FLOAT, "string": STRING}
         self.layout = np.array(
             [
@@ -98,7 +104,8 @@ cdef class Scoring(Batch):
         for place, stack in enumerate(stacks):
             if expected.rows != self.inputs.rows or expected.stacks[place] != STACKS[stack]:
                 raise ValueError("the outputs do not fit the cases")
-        self.expected, self.measure, self.tolerance = expected, measure, tolerance
+        self.expected, self.measure = expected, measure
+        self.tolerance = Tolerance(tolerance, scale)
         self.all_or_nothing, self.in_python = measure == "match", callable(measure)
         self.errors = np.empty((self.programs.count, self.cases.shape[0], expected.width))
         self.error_view = self.errors
@@ -141,7 +148,8 @@ cdef class Scoring(Batch):
             for lane in range(outcome.count):
                 place = <Py_ssize_t>outcome.places[lane]
                 wanted = self.expected.cells[self.cases[place] * self.expected.width + output]
-                error = self.measure(python_value(stack, answers[lane]), python_value(stack, wanted))
+                answer = python_value(stack, answers[lane])
+                error = self.measure(answer, python_value(stack, wanted))
                 if error < 0:
                     raise ValueError(f"errors count from 0 up, but the measure gave {error}")
                 self.error_view[program, place, output] = error if error < PENALTY else PENALTY

@@ -28,9 +28,9 @@ def atoms_for(
     output_stacks: list[str],
     inputs: list[list[Any]],
     outputs: list[list[Any]],
-    instructions: Iterable[str] | None,
-    extra_instructions: Iterable[str],
-    constants: Iterable[Any] | None,
+    instructions: dict[str, float] | None,
+    extra_instructions: dict[str, float],
+    constants: list[Any] | None,
 ) -> dict[str, float]:
     """Each atom's text, with its weight."""
     stacks = {"exec", "integer", "boolean", *input_stacks, *output_stacks}
@@ -39,13 +39,13 @@ def atoms_for(
     if constants is None:
         drawn = _constants(stacks, input_stacks, output_stacks, inputs, outputs)
     else:
-        drawn = Counter(_text(value) for value in listed(constants, "constants"))
-    chosen = _instructions(stacks) if instructions is None else _named(instructions)
+        drawn = Counter(_text(value) for value in constants)
+    chosen = _instructions(stacks) if instructions is None else instructions
     atoms: dict[str, float] = {}
     for share, weights in (
         (INPUT_SHARE, {f"in{number + 1}": 1.0 for number in range(len(input_stacks))}),
         (CONSTANT_SHARE, drawn),
-        (EXTRA_SHARE, _named(extra_instructions)),
+        (EXTRA_SHARE, extra_instructions),
         (INSTRUCTION_SHARE, chosen),
     ):
         for text, weight in weights.items():
@@ -53,9 +53,12 @@ def atoms_for(
     return atoms
 
 
-def _named(names: Iterable[str]) -> dict[str, float]:
+def named(names: Iterable[str]) -> dict[str, float]:
     words = names.replace(",", " ").split() if isinstance(names, str) else listed(names, "names")
-    weights = {str(parse(word)): 1.0 for word in words}
+    try:
+        weights = {str(parse(word)): 1.0 for word in words}
+    except InputError as error:
+        raise InputError(str(error).removeprefix("line 1, column 1: ")) from None
     for word in weights:
         if word.endswith(("_rand", "code_perturb")):
             raise InputError(f"{word} draws random numbers, so a program's answers would vary")

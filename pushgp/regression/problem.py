@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pushgp.engines.tree import genomes_of, tree_at
 from pushgp.errors import InputError, check_seed
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
-from pushgp.evolution.problem import Problem
+from pushgp.evolution.problem import Objective
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import Op
 from pushgp.push.batches import evaluate_formulas
@@ -34,7 +34,7 @@ SHRINKING_GENERATIONS = 15  # an exact fit gets this long to lose its spare node
 _TIMES, _PLUS = (OPERATORS["mult"].op, 0.0), (OPERATORS["add"].op, 0.0)
 
 
-class Regression(Problem):
+class Regression(Objective):
     """Fits trees to a table, and keeps the best tree of each size. An error is 1 − R²."""
 
     def __init__(self, X: Floats, y: Floats, seed: int = 0) -> None:

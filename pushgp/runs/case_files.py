@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pushgp.errors import InputError, unknown
+from pushgp.interpreter import MAX_INTEGER
 
 MAX_BYTES = 256 * 2**20
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -17,6 +18,8 @@ def read_cases(
 ) -> tuple[list[Any], list[str]]:
     """The cases, and where each one is. A table's outputs are `targets`, or its last column."""
     if Path(path).suffix.lower() in JSON_SUFFIXES:
+        if targets or sheet:
+            raise InputError("--target and --sheet are for tables; JSON Lines name their outputs")
         return _read_lines(Path(path))
     return _read_table(path, targets, sheet)
 
@@ -26,7 +29,9 @@ def _read_lines(path: Path) -> tuple[list[Any], list[str]]:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
         text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
         raise InputError(f"cannot read {path} as UTF-8 text: {error}") from None
     cases, names = [], []
     for number, line in enumerate(text.split("\n"), 1):
@@ -48,7 +53,7 @@ def _read_table(
     frame = read_table(path, sheet=sheet)
     names = [f"row {number}" for number in frame.index]
     columns = {name: _typed_column(name, frame[name].tolist(), names) for name in frame.columns}
-    targets = list(targets) or [frame.columns[-1]]
+    targets = list(dict.fromkeys(targets)) or [frame.columns[-1]]
     for target in set(targets) - set(columns):
         raise unknown("column", target, columns)
     inputs = [column for name, column in columns.items() if name not in targets]
@@ -63,7 +68,8 @@ def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
         if cell is None or cell != cell:
             raise InputError(f"{row}, column {column!r} is empty; JSON Lines can hold any string")
     if all(isinstance(cell, float) for cell in cells):
-        return [int(cell) for cell in cells] if all(c.is_integer() for c in cells) else cells
+        whole = all(cell.is_integer() and abs(cell) <= MAX_INTEGER for cell in cells)
+        return [int(cell) for cell in cells] if whole else cells
     kinds = [_kind_of(str(cell)) for cell in cells]
     for kind, row in zip(kinds, rows, strict=True):
         if kind != kinds[0]:

@@ -13,7 +13,7 @@ from pushgp.errors import InputError, check_number, check_seed, unknown
 from pushgp.evolution.loop import Budget, Evolution, Generation
 from pushgp.evolution.population import Indices
 from pushgp.evolution.problem import Engine
-from pushgp.problems.cases import CaseProblem
+from pushgp.problems.cases import Problem
 from pushgp.problems.catalog import find_problem
 from pushgp.push.programs import Program
 from pushgp.push.trees import Tree
@@ -53,7 +53,7 @@ class Run:
 
 
 def evolve(
-    problem: CaseProblem | str,
+    problem: Problem | str,
     engine: str = "push",
     *,
     seed: int = 0,
@@ -66,7 +66,7 @@ def evolve(
     keep_back: float = 0.0,
     listener: Callable[[Generation, Examiner], None] | None = None,
 ) -> Run:
-    """Search for a program that solves a problem. Ctrl-C ends the search, and keeps the best so far.
+    """Search for a program that solves a problem. Ctrl-C ends it, and keeps the best so far.
 
     With no budget, it takes five million evaluations. `settings` are the engine's, `sampling`,
     `sample_share` and `patience`. `keep_back` is the share of cases that only test a solution.
@@ -91,19 +91,21 @@ def evolve(
         n_jobs=n_jobs,
     )
 
-    last, reason = None, "interrupted"
+    last, interrupted = None, True
     try:
         for last in evolution:
             if listener:
                 listener(last, examiner)
-        assert last and last.stop_reason and examiner.best is not None
         if engine == "push":
-            examiner.best = simplify(examiner.best, problem, seed, evolution.threads)
-        reason = last.stop_reason
+            # Cases kept back may guard a program that has passed them, but must not shape one.
+            cases = problem.distinct if examiner.solved else examiner.training
+            examiner.best = simplify(examiner.best, problem, cases, seed, evolution.threads)
+        interrupted = False
     except KeyboardInterrupt:
-        if last is None:
-            raise
-    assert last and examiner.best is not None
+        pass
+    if last is None:
+        raise KeyboardInterrupt  # it came before there was anything to keep
+    reason = "interrupted" if interrupted else str(last.stop_reason)
     program = Tree(examiner.best.to_nodes()[1:]) if engine == "tree" else examiner.best
     best = Best(program, *problem.score(program))
     kept = len(examiner.kept_back)
@@ -113,23 +115,23 @@ def evolve(
 
 
 def synthesize(
-    cases: CaseProblem | Iterable[Any] | str | os.PathLike[str],
+    cases: Problem | Iterable[Any] | str | os.PathLike[str],
     *,
     keep_back: float = KEEP_BACK,
     **options: Any,
 ) -> Run:
-    """Write a program from examples: a file of cases, a list of them, or a `CaseProblem`.
+    """Write a program from examples: a file of cases, a list of them, or a `Problem`.
 
     Some cases are kept back, and "solved" means that those pass too. Options are those of `evolve`.
     """
     if isinstance(cases, str | os.PathLike):
         rows, names = read_cases(cases)
-        cases = CaseProblem(rows, names=names)
-    problem = cases if isinstance(cases, CaseProblem) else CaseProblem(cases)
+        cases = Problem(rows, names=names)
+    problem = cases if isinstance(cases, Problem) else Problem(cases)
     return evolve(problem, keep_back=keep_back, **options)
 
 
-def _split_cases(problem: CaseProblem, share: float, seed: int) -> tuple[Indices, Indices]:
+def _split_cases(problem: Problem, share: float, seed: int) -> tuple[Indices, Indices]:
     cases = np.random.default_rng(seed).permutation(problem.distinct)
     if check_number("the share of cases kept back", share, 0, 0.9) == 0:
         return cases, cases[:0]
@@ -142,13 +144,10 @@ def _split_cases(problem: CaseProblem, share: float, seed: int) -> tuple[Indices
     return cases[count:], cases[:count]
 
 
-def _engine_for(
-    problem: CaseProblem, name: str, training: Indices, settings: dict[str, Any]
-) -> Engine:
+def _engine_for(problem: Problem, name: str, training: Indices, settings: dict[str, Any]) -> Engine:
     if name not in ENGINES:
         raise unknown("engine", name, ENGINES)
-    if name not in problem.engines:
-        raise InputError("trees need a problem with numbers as inputs and one float as its output")
+    problem.check_engine(name)
     tunable = {field.name for field in fields(ENGINES[name])} - {"atoms", "variables"}
     for key in settings.keys() - tunable:
         raise unknown("setting", key, sorted({*tunable, "patience", "sampling", "sample_share"}))

@@ -7,12 +7,12 @@ import numpy as np
 
 from pushgp.errors import check_number, unknown
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
-from pushgp.evolution.problem import Engine, Problem
+from pushgp.evolution.problem import Engine, Objective
 from pushgp.evolution.sampling import farthest_first
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import Programs, pairs_of
-from pushgp.problems.cases import CaseProblem
-from pushgp.push.programs import Program
+from pushgp.problems.cases import Problem
+from pushgp.push.programs import Program, parse
 
 SAMPLINGS = ("all", "random", "informed")
 FEWEST_SAMPLED, MOST_SAMPLED = 16, 128
@@ -33,14 +33,14 @@ class Sampling:
             raise unknown("sampling", self.sampling, SAMPLINGS)
 
 
-class Examiner(Problem):
-    """A solution passes the training cases and those kept back. One that it fails joins training."""
+class Examiner(Objective):
+    """A solution passes the training cases and those kept back. A failed one joins training."""
 
     cases_change = True
 
     def __init__(
         self,
-        problem: CaseProblem,
+        problem: Problem,
         engine: Engine,
         sampling: Sampling,
         training: Indices,
@@ -48,7 +48,7 @@ class Examiner(Problem):
     ) -> None:
         self.problem, self.engine, self.sampling = problem, engine, sampling
         self.training, self.kept_back = training, kept_back
-        self.best: Program | None = None
+        self.best = parse("()")
         self.solved = False
         self._record = (math.inf, math.inf)  # the best one's failures, then its error
         self._fewest_failures = math.inf
@@ -101,7 +101,7 @@ class Examiner(Problem):
             self._next_cases = cases[farthest_first(errors == 0, size, stage.generator())]
         if failures[best] == 0 or (failures[best], totals[best]) < self._record:
             self.best, self._record = _program(finalists, best), (failures[best], totals[best])
-        if self.best is not None and failures[best] == 0:
+        if failures[best] == 0:
             self._validate(self.best, stage)
 
     def _validate(self, program: Program, stage: Stage) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pushgp.evolution.population import Indices
 from pushgp.interpreter import Op
-from pushgp.problems.cases import CaseProblem
+from pushgp.problems.cases import Problem
 from pushgp.push.programs import Node, Program
 
 PAIRS = 300  # random pairs of cuts tried when no single cut works
@@ -14,10 +15,12 @@ FIRST_CASES = 24  # most cuts fail on a few cases, so only the rest meet them al
 _OPEN, _CLOSE = (Op.LIST, 0), (-1, 0)
 
 
-def simplify(program: Program, problem: CaseProblem, seed: int = 0, threads: int = 1) -> Program:
-    """A program no longer than this one, whose error is no greater on any case."""
+def simplify(
+    program: Program, problem: Problem, cases: Indices, seed: int = 0, threads: int = 1
+) -> Program:
+    """A program no longer than this one, whose error is no greater on any of these cases."""
     generator = np.random.default_rng(seed)
-    cases = generator.permutation(problem.distinct)
+    cases = generator.permutation(cases)
     (bar,) = problem.case_errors([program], cases, threads)
 
     def shortest_that_passes(candidates: list[Program]) -> Program | None:

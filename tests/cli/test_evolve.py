@@ -13,7 +13,7 @@ import pushgp
 def share_of_twelve(n):
     return 12 // n
 
-problem = pushgp.CaseProblem([([4], [3]), ([0], [0])], extra_instructions=["share_of_twelve"])
+problem = pushgp.Problem([([4], [3]), ([0], [0])], extra_instructions=["share_of_twelve"])
 """
 
 
@@ -62,6 +62,27 @@ def test_an_exception_in_a_users_code_names_the_line_the_program_and_the_case(tm
         assert part in result.stderr
     result = run("evolve", f"{path}:problem")
     assert (result.exit_code, "own.py, line 5" in result.stderr) == (1, True)
+
+
+def test_a_problem_file_can_import_its_neighbour(tmp_path):
+    (tmp_path / "neighbour.py").write_text("CASES = [([1], [2])]")
+    (path := tmp_path / "own.py").write_text(
+        "import neighbour, pushgp\nproblem = pushgp.Problem(neighbour.CASES)"
+    )
+    assert answer("score", f"{path}:problem", "2")["hits"] == 1
+
+
+@pytest.mark.parametrize("engine", ["push", "tree"])
+def test_the_classic_preset(engine):
+    flags = ["--engine", engine, "--preset", "classic", "--generations", 2]
+    assert answer("evolve", "quartic", *flags)["generation"] == 1
+
+
+def test_a_table_of_huge_whole_numbers_holds_floats(tmp_path):
+    (path := tmp_path / "big.csv").write_text(
+        "x,y\n" + "".join(f"{n}e30,{n}e30\n" for n in range(6))
+    )
+    assert "from (float) to (float)" in run("synthesize", path).stdout
 
 
 def test_synthesize_from_a_table(tmp_path):

@@ -6,7 +6,7 @@ from pushgp import Budget, Evolution, InputError, TreeEngine
 from pushgp.engines.tree import tree_at
 
 
-class WantsLength(pushgp.Problem):
+class WantsLength(pushgp.Objective):
     def __init__(self, length):
         self.length = length
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pushgp import CaseProblem, InputError, UserCodeError
+from pushgp import InputError, Problem, UserCodeError
 from pushgp.problems.scoring import NO_ANSWER
 
 
 def error_of(program, *outputs, **options):
-    return CaseProblem([([0], list(outputs))], **options).score(program).error
+    return Problem([([0], list(outputs))], **options).score(program).error
 
 
 @pytest.mark.parametrize(
@@ -47,19 +47,31 @@ def test_strings_are_compared_by_edit_distance(a, b):
     assert error_of(f'"{a}"', b) == distance(len(a), len(b))
 
 
+def test_tiny_floats_do_not_all_match_zero():
+    problem = Problem([([n], [n * 1e-9]) for n in range(5)])
+    assert problem.score("0.0").hits == 1
+
+
+def test_names_and_instructions_are_checked_at_once():
+    with pytest.raises(InputError, match="2 cases, but 1 names"):
+        Problem([([1], [1]), ([2], [5])], names=["a"])
+    with pytest.raises(InputError, match=r"^unknown instruction 'nope'"):
+        Problem([([1], [1])], instructions=["nope"])
+
+
 def test_other_measures():
     assert error_of("(9 4)", 9, 7, measure="match") == 1
     assert error_of('"abc"', "a", measure=lambda answer, wanted: len(answer) / len(wanted)) == 3
 
 
 def test_a_measure_that_raises_is_named_with_the_program_and_the_case():
-    problem = CaseProblem([([n], [n]) for n in (3, 0, 5)], measure=lambda a, b: a / b)
+    problem = Problem([([n], [n]) for n in (3, 0, 5)], measure=lambda a, b: a / b)
     with pytest.raises(UserCodeError, match=r"test_cases.py, line \d+: ZeroDiv.*\n.*in1\n.*\[0\]"):
         problem.score("in1")
 
 
 def atoms_of(cases, **options):
-    return CaseProblem(cases, **options).atoms(np.arange(len(cases)))
+    return Problem(cases, **options).atoms(np.arange(len(cases)))
 
 
 def test_instructions_follow_the_types():
@@ -93,4 +105,4 @@ def test_overrides():
 )
 def test_bad_cases(cases, message):
     with pytest.raises(InputError, match=message):
-        CaseProblem(cases)
+        Problem(cases)

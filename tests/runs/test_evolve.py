@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import pushgp
-from pushgp import CaseProblem, InputError, PushEngine, parse
+from pushgp import InputError, Problem, PushEngine, parse
 from pushgp.evolution.stage import Stage
 from pushgp.runs.examiner import Examiner, Sampling
 from pushgp.runs.simplify import simplify
 
 WORDS = ["a", "to", "cat", "Push", "stack", "evolve", "", "x y", "lexicase", "12", "noon", "abca"]
-HARD = CaseProblem([([n], [n * 7919 % 101]) for n in range(60)])
+HARD = Problem([([n], [n * 7919 % 101]) for n in range(60)])
 
 
 def test_answers_lie_on_their_stacks_in_order():
@@ -57,12 +57,12 @@ def test_one_seed_gives_one_run_on_any_number_of_threads(problem):
 
 
 def test_a_lambda_measures_errors_on_threads():
-    problem = CaseProblem([([n], [2 * n]) for n in range(9)], measure=lambda a, b: (a - b) ** 2)
+    problem = Problem([([n], [2 * n]) for n in range(9)], measure=lambda a, b: (a - b) ** 2)
     assert pushgp.evolve(problem, n_jobs=2, max_generations=50).solved
 
 
 def test_a_case_kept_back_that_fails_joins_the_training_cases():
-    problem = CaseProblem([([n], [abs(n)]) for n in (1, 2, 3, 4, -5)])
+    problem = Problem([([n], [abs(n)]) for n in (1, 2, 3, 4, -5)])
     engine = PushEngine(atoms={"in1": 1}, close_share=0)
     examiner = Examiner(problem, engine, Sampling(), np.arange(3), np.array([3, 4]))
     stage = Stage(0, 0, "evaluate")
@@ -73,11 +73,11 @@ def test_a_case_kept_back_that_fails_joins_the_training_cases():
 
 
 def test_simplifying_leaves_only_what_matters():
-    problem = CaseProblem([([n], [n * n]) for n in range(-5, 6)])
+    problem = Problem([([n], [n * n]) for n in range(-5, 6)])
     program = parse(
         "(true (in1 exec_if (in1 3 integer_pop) (2.5)) (0 integer_add) integer_mult ())"
     )
-    assert str(simplify(program, problem)) == "(in1 in1 integer_mult)"
+    assert str(simplify(program, problem, problem.distinct)) == "(in1 in1 integer_mult)"
 
 
 def test_ctrl_c_keeps_the_best_so_far():
