@@ -24,15 +24,18 @@ UNNAMED = "(column {})"
 SUMMARY_LABEL = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
 
 
-def read_table(path: str | os.PathLike[str], *, sheet: str | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | os.PathLike[str], *, sheet: str | None = None, keep_spaces: bool = False
+) -> pd.DataFrame:
     """Read a CSV file, a TSV file or one sheet of a workbook.
 
     Columns of numbers are float64, with NaN in their gaps; the others hold text. The index holds
-    the file's own row numbers. A file that cannot be read in just one way raises InputError.
+    the file's own row numbers. Text loses the spaces around it, unless `keep_spaces` is set.
+    A file that cannot be read in just one way raises InputError.
     """
     try:
         with open_rows(Path(path), sheet) as source:
-            return _read_source(source)
+            return _read_source(source, keep_spaces)
     except (InputError, OSError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
@@ -59,16 +62,19 @@ class _Column:
         else:
             self.blocks.append(np.array(cells, dtype=object))
 
-    def finish(self) -> NDArray[np.float64] | list[str | None]:
+    def finish(self, keep_spaces: bool) -> NDArray[np.float64] | list[str | None]:
         """The whole column: numbers if every block was, or else text."""
         values = np.concatenate(self.blocks)
         self.blocks.clear()
         if values.dtype == np.float64:
             return values
-        return [as_text(cell, self.mark) or None for cell in values]
+        return [
+            (cell if keep_spaces and isinstance(cell, str) else as_text(cell, self.mark)) or None
+            for cell in values
+        ]
 
 
-def _read_source(source: Source) -> pd.DataFrame:
+def _read_source(source: Source, keep_spaces: bool) -> pd.DataFrame:
     top = list(islice(source.rows, TOP_ROWS))
     if not top:
         raise InputError("the table is empty")
@@ -86,7 +92,7 @@ def _read_source(source: Source) -> pd.DataFrame:
             column.extend(cells)
         index += numbers
 
-    finished = {column.name: column.finish() for column in columns}
+    finished = {column.name: column.finish(keep_spaces) for column in columns}
     for column, label in zip(columns, labels, strict=True):
         if not label and pd.isna(finished[column.name]).all():  # a margin beside the table
             del finished[column.name]

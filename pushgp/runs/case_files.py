@@ -50,7 +50,7 @@ def _read_table(
 ) -> tuple[list[Any], list[str]]:
     from pushgp.regression.tables import read_table  # JSON Lines need no pandas
 
-    frame = read_table(path, sheet=sheet)
+    frame = read_table(path, sheet=sheet, keep_spaces=True)
     names = [f"row {number}" for number in frame.index]
     columns = {name: _typed_column(name, frame[name].tolist(), names) for name in frame.columns}
     targets = list(dict.fromkeys(targets)) or [frame.columns[-1]]
@@ -70,14 +70,18 @@ def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
     if all(isinstance(cell, float) for cell in cells):
         whole = all(cell.is_integer() and abs(cell) <= MAX_INTEGER for cell in cells)
         return [int(cell) for cell in cells] if whole else cells
-    kinds = [_kind_of(str(cell)) for cell in cells]
+    kinds = [_kind_of(str(cell).strip()) for cell in cells]
     for kind, row in zip(kinds, rows, strict=True):
         if kind != kinds[0]:
             raise InputError(
                 f"column {column!r} mixes types: {kinds[0]} in {rows[0]}, but {kind} in {row}; "
                 "if they are all strings, use JSON Lines"
             )
-    return [str(cell).lower() == "true" for cell in cells] if kinds[0] == "a boolean" else cells
+    return (
+        [str(cell).strip().lower() == "true" for cell in cells]
+        if kinds[0] == "a boolean"
+        else cells
+    )
 
 
 def _kind_of(text: str) -> str:

@@ -79,9 +79,8 @@ def test_the_classic_preset(engine):
 
 
 def test_a_table_of_huge_whole_numbers_holds_floats(tmp_path):
-    (path := tmp_path / "big.csv").write_text(
-        "x,y\n" + "".join(f"{n}e30,{n}e30\n" for n in range(6))
-    )
+    rows = "".join(f"{n}e30,{n}e30\n" for n in range(6))
+    (path := tmp_path / "big.csv").write_text("x,y\n" + rows)
     assert "from (float) to (float)" in run("synthesize", path).stdout
 
 
@@ -91,6 +90,12 @@ def test_synthesize_from_a_table(tmp_path):
     result = answer("synthesize", path, "--target", "longer", "--constants", "0 1")
     assert result["solved"]
     assert pushgp.execute(result["best"]["program"], ["xxxxx", 3])["boolean"][-1] is True
+
+
+def test_strings_in_a_table_keep_their_spaces(tmp_path):
+    rows = "".join(f'"{" " * n}a",{n + 1}\n' for n in range(8))
+    (path := tmp_path / "spaces.csv").write_text("text,length\n" + rows)
+    assert answer("synthesize", path)["solved"]
 
 
 LINE = '{"inputs": [%s], "outputs": [%s]}\n'
