@@ -66,11 +66,17 @@ class Regression(Objective):
 
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
         finalists = np.arange(len(genomes))
-        errors = np.zeros(len(genomes))
+        errors = np.ones(len(genomes))
         if self._heat:
             errors = _fit(self._heat, genomes, finalists, stage)
             finalists = _promising(errors, genomes.lengths)
-        errors[finalists] = _fit(self._final, genomes, finalists, stage)
+        final_errors = _fit(self._final, genomes, finalists, stage)
+        # A few rows flatter a formula, most of all if they lack the target's large values. Without
+        # this, the trees that miss the final would outrank those that reach it.
+        both = np.isfinite(errors[finalists]) & np.isfinite(final_errors)
+        if both.any():
+            errors *= np.quantile(final_errors[both] / errors[finalists][both], 0.75)
+        errors[finalists] = final_errors
         self._crown(genomes, finalists, errors[finalists], stage)
         return errors
 

@@ -97,6 +97,12 @@ def test_a_small_term_is_not_lost_beside_a_large_offset():
     assert str(fitted(X, 1e6 + 0.003 * X[:, 0]).tree()) == "0.003*x0 + 1000000"
 
 
+def test_a_long_tailed_target_is_not_judged_by_a_few_small_rows():
+    X = table(1000, 5, 1, 3)
+    y = (X[:, 0] * X[:, 1] * X[:, 2] / (X[:, 3] * X[:, 4] ** 2)) ** 3
+    assert fitted(X, y, max_evaluations=500_000).score(X, y) == pytest.approx(1)
+
+
 def test_division_is_not_protected():
     X = table(columns=1)
     assert fitted(X, 1 / X[:, 0]).predict([[0.0005]])[0] == pytest.approx(2000, rel=1e-12)
