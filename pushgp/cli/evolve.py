@@ -20,14 +20,15 @@ from pushgp.push.programs import parse
 from pushgp.push.values import Char
 
 if TYPE_CHECKING:
+    from pushgp.evolution.loop import Generation
     from pushgp.problems.cases import Problem
+    from pushgp.runs.examiner import Examiner
 
 CLASSIC = {"selection": "tournament", "sampling": "all"}
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {"max_evaluations": 200_000},
     "classic": {"settings": {"genome": "nested", **CLASSIC}},
 }
-REFRESH_SECONDS = 0.25
 
 engine_option = click.option("--engine", type=click.Choice(["push", "tree"]), default="push")
 
@@ -85,25 +86,19 @@ def _read_constants(text: str) -> list[Any]:
     return [Char(value) if op == LITERAL_OPS["char"] else value for op, value in nodes]
 
 
-def _search(problem: "Problem | str", as_json: bool, **parameters: Any) -> None:
-    from rich.console import Console
-    from rich.status import Status
+def _describe(generation: "Generation", examiner: "Examiner") -> str:
+    return (
+        f"{generation.seconds:.1f} s, generation {generation.number:,}. "
+        f"The best so far fails {examiner.failures:,} of the training cases."
+    )
 
+
+def _search(problem: "Problem | str", as_json: bool, **parameters: Any) -> None:
+    from pushgp.cli.progress import live_progress
     from pushgp.runs.evolve import evolve as run_search
 
-    due = 0.0
-
-    def show(generation: Any, examiner: Any) -> None:
-        nonlocal due
-        if generation.seconds >= due:
-            due = generation.seconds + REFRESH_SECONDS
-            status.update(
-                f"{generation.seconds:.1f} s, generation {generation.number:,}. "
-                f"The best so far fails {examiner.failures:,} of the training cases."
-            )
-
-    with Status("Searching", console=Console(stderr=True)) as status:
-        run = run_search(problem, listener=show, **parameters)
+    with live_progress(_describe) as listener:
+        run = run_search(problem, listener=listener, **parameters)
     best = run.best
     if as_json:
         write_json(vars(run) | {"best": vars(best)})

@@ -8,10 +8,10 @@ import click
 import numpy as np
 import pandas as pd
 from rich.console import Console
-from rich.status import Status
 from rich.table import Column, Table
 from rich.text import Text
 
+from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
 from pushgp.evolution.loop import Generation
 from pushgp.regression.columns import Dataset, assign_roles
@@ -20,7 +20,6 @@ from pushgp.regression.holdout import held_out, r_squared
 from pushgp.regression.search import FormulaSearch
 from pushgp.regression.tables import read_table
 
-REFRESH_SECONDS = 0.25
 ROWS_LISTED = 20
 ENDINGS = {
     "solved": "The fit is exact",
@@ -53,9 +52,8 @@ def find_formula(
     _show_roles(console, data, int(is_test.sum()))
 
     model = SymbolicRegressor(**parameters)
-    with Status("Searching", console=Console(stderr=True)) as status, warnings.catch_warnings():
+    with live_progress(_describe) as listener, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "the search was interrupted")
-        listener = _Progress(status) if status.console.is_terminal else None
         model.fit(data.inputs[~is_test], data.target[~is_test], listener)
 
     try:
@@ -72,22 +70,12 @@ def find_formula(
         sys.exit(INTERRUPTED)
 
 
-class _Progress:
-    def __init__(self, status: Status) -> None:
-        self.status = status
-        self.due = 0.0
-
-    def __call__(self, generation: Generation, search: FormulaSearch) -> None:
-        if generation.seconds >= self.due:
-            self.due = generation.seconds + REFRESH_SECONDS
-            tree, error = search.leader()
-            self.status.update(
-                Text(
-                    f"{generation.seconds:.1f} s, generation {generation.number:,}, "
-                    f"{generation.evaluations:,} evaluations. "
-                    f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
-                )
-            )
+def _describe(generation: Generation, search: FormulaSearch) -> str:
+    tree, error = search.leader()
+    return (
+        f"{generation.seconds:.1f} s, generation {generation.number:,}, "
+        f"{generation.evaluations:,} evaluations. Best so far, with R² {1 - error:z.6f}:\n{tree}"
+    )
 
 
 def _result(

@@ -36,6 +36,10 @@ class Budget:
         if self.seconds is not None:
             check_number("the time limit", self.seconds, 0, 1e9)
 
+    def or_evaluations(self, default: int) -> "Budget":
+        """This budget or, if it sets no limit, one of so many evaluations."""
+        return Budget(evaluations=default) if self == Budget() else self
+
 
 @dataclass(frozen=True)
 class Generation:

@@ -167,7 +167,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _budget(self) -> Budget:
         budget = Budget(self.max_generations, self.max_evaluations, self.max_time)
-        return Budget(evaluations=DEFAULT_EVALUATIONS) if budget == Budget() else budget
+        return budget.or_evaluations(DEFAULT_EVALUATIONS)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -84,7 +84,7 @@ def evolve(
     evolution = Evolution(
         examiner,
         breeder,
-        Budget(evaluations=DEFAULT_EVALUATIONS) if budget == Budget() else budget,
+        budget.or_evaluations(DEFAULT_EVALUATIONS),
         population_size=population_size,
         patience=patience,
         seed=seed,
