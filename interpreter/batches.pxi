@@ -1,6 +1,5 @@
 # Many programs on many cases. A task is one program on one block, numbered block by block.
 
-@cython.final
 cdef class Programs:
     """Programs that a batch can reach without the GIL."""
 
@@ -9,12 +8,14 @@ cdef class Programs:
         """Takes the list over, and calls `parse` on each item that is not yet code."""
         cdef Programs self = reserve_programs(programs, len(programs))
         cdef Code code
+        self.are_trees = True
         for index in range(self.count):
             if not isinstance(programs[index], Code):
                 programs[index] = parse(programs[index])
             code = checked_code(programs[index])
-            self.entries[index] = Entry(code.nodes, formula_points(code))
-            self.longest_formula = max(self.longest_formula, formula_points(code))
+            self.entries[index] = Entry(code.nodes, tree_points(code))
+            self.longest_tree = max(self.longest_tree, tree_points(code))
+            self.are_trees &= code.is_tree
             self.deepest_formula = max(self.deepest_formula, code.formula_depth)
         return self
 
@@ -25,6 +26,23 @@ cdef class Programs:
         for index in range(self.count):
             self.entries[index] = Entry(&nodes[index, 0], 0)
         return self
+
+    cdef Entry entry(self, Py_ssize_t index, void* scratch) noexcept nogil:
+        return self.entries[index]
+
+    def are_bitwise(self, double inputs):
+        """Whether they all treat a boolean's bits alike, and read at most so many inputs."""
+        cdef Item code
+        cdef uint8_t verdict = True
+        for index in range(self.count):
+            code = self.entries[index].code
+            for point in range(code.points):
+                verdict &= (packing[code[point].op] != UNPACKED) & (
+                    (code[point].op != INPUT) | (code[point].value < inputs)
+                )
+            if not verdict:
+                break
+        return bool(verdict)
 
 
 cdef Programs reserve_programs(sources, Py_ssize_t count):
@@ -57,12 +75,23 @@ cdef class Batch(Job):
         self.failures = []
         share_blocks(self, programs.count, len(cases), self.block, 1024)
 
+    @property
+    def width(self):
+        return self.inputs.width
+
     def work(self):
         cdef MachineOwner owner = MachineOwner(
-            self.interpreter, self.programs.longest_formula, self.inputs, self.block, self.seed
+            self.interpreter, self.programs.longest_tree, self.inputs, self.block, self.seed
         )
         cdef Py_ssize_t start = 0, stop = 0, loaded = -1, count = 0, task, program, first, lane
         cdef Py_ssize_t programs = self.programs.count
+        cdef Buffer scratch = Buffer(self.programs.scratch_size)
+        cdef Entry entry
+        cdef bint has_world = self.scene is not None
+        if has_world:
+            owner.add_worlds(self.scene[0], self.scene[1], self.block)
+        if self.packed:
+            owner.machine.is_packed, owner.machine.truth = True, ~<uint64_t>0
         with nogil:
             while self.claim(&start, &stop):
                 for task in range(start, stop):
@@ -71,7 +100,12 @@ cdef class Batch(Job):
                         loaded, count = first, min(self.block, self.cases.shape[0] - first)
                         for lane in range(count):
                             owner.load_case(lane, first + lane, self.cases[first + lane])
-                    owner.clear(self.programs.entries[program].formula_points, count)
+                    entry = self.programs.entry(program, scratch.start)
+                    owner.clear(entry.tree_points, count)
+                    if has_world:
+                        owner.machine.first_case = first
+                        owner.begin_worlds(entry.code, &self.cases[first])
+                    load_program(&owner.machine, entry.code, self.push_code)
                     if not run_groups(self, &owner.machine, program):
                         break
 
@@ -82,7 +116,6 @@ cdef class Batch(Job):
 cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil:
     cdef Outcome outcome
     cdef Py_ssize_t place
-    load_program(m, batch.programs.entries[program].code, batch.push_code)
     while True:
         while take_steps(m, STEPS_BETWEEN_POLLS):
             if not batch.keep_going():
@@ -90,6 +123,7 @@ cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil
         if m.ending >= NO_SUCH_INPUT:
             with gil:
                 error, place = (<list>m.failures).pop() if m.ending == FAILED else (None, 0)
+                error = Ending(m.ending) if error is None else error
                 batch.failures.append((program, batch.cases[place], error))
             batch.cancelled = True
             return False
@@ -104,6 +138,10 @@ cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil
 cdef const double* answers_in(const Outcome* outcome, int stack, int below) noexcept nogil:
     cdef Machine* m = <Machine*>outcome.machine
     return top(m, stack) - below * STRIDE if below < m.group.depth[stack] else NULL
+
+
+cdef void* world_in(const Outcome* outcome, Py_ssize_t lane) noexcept nogil:
+    return world_at(<Machine*>outcome.machine, lane)
 
 
 @cython.final

@@ -12,11 +12,11 @@ cdef class Execution:
         cdef int stack
         if inputs.rows != 1:
             raise ValueError("an execution has one case")
-        self.owner = MachineOwner(interpreter, formula_points(code), inputs, 1, seed)
+        self.owner = MachineOwner(interpreter, tree_points(code), inputs, 1, seed)
         self.machine = &self.owner.machine
         self.in_use = [code]
         self.owner.load_case(0, 0, 0)
-        self.owner.clear(formula_points(code), 1)
+        self.owner.clear(tree_points(code), 1)
         for name, items in stacks.items():
             stack = STACKS[name]
             for item in items:
@@ -29,6 +29,18 @@ cdef class Execution:
         load_program(self.machine, code.nodes, push_code)
         if self.machine.step_limit == 0:
             self.run()  # it has ended already, and `ending` should say so
+
+    def enter(self, World original, cases):
+        """Before the first step: run in a world, on the first of the cases. Gives its state."""
+        cdef Py_ssize_t case = 0
+        self.owner.add_worlds(original, cases, 1)
+        self.owner.begin_worlds(peek_item(self.machine, EXEC, 0), &case)
+        return self.owner.worlds[0]
+
+    @property
+    def next_op(self):
+        """Of the item that the next step takes; -1 if there is none."""
+        return peek_item(self.machine, EXEC, 0).op if self.machine.group.depth[EXEC] > 0 else -1
 
     def step(self):
         """Take one step. False if the execution had ended."""

@@ -46,7 +46,7 @@ cdef class FormulaBatch(Job):
     def work(self):
         cdef Py_ssize_t stride = min(ROW_BLOCK, self.cases + PACK - 1) // PACK * PACK
         cdef TapeOwner owner = TapeOwner(
-            self.formulas.longest_formula, self.formulas.deepest_formula, stride, self.width, False
+            self.formulas.longest_tree, self.formulas.deepest_formula, stride, self.width, False
         )
         cdef Tape* tape = &owner.tape
         cdef Buffer block = Buffer(self.columns * stride * self.width)

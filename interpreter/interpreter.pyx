@@ -21,6 +21,7 @@ from libc.string cimport memcpy
 from pushgp.streams cimport Stream, below, scramble, stream_for, uniform
 
 from collections import namedtuple
+from copy import deepcopy
 
 include "buffers.pxi"
 include "jobs.pxi"
@@ -32,6 +33,7 @@ include "sequences.pxi"
 include "values.pxi"
 include "casewise.pxi"
 include "custom.pxi"
+include "worlds.pxi"
 include "elementary.pxi"
 
 include "instructions/atoms.pxi"
@@ -49,6 +51,7 @@ include "instructions/names.pxi"
 include "instructions/random.pxi"
 include "operators.pxi"
 include "instructions/formulas.pxi"
+include "instructions/trees.pxi"
 
 include "programs.pxi"
 include "machine.pxi"

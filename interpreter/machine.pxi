@@ -27,21 +27,23 @@ cdef class MachineOwner:
     cdef int64_t step_limit
     cdef int stack_limit
     cdef uint64_t seed
-    cdef list buffers, failures
+    cdef bint repeats
+    cdef list buffers, failures, worlds
 
-    def __init__(self, interpreter, int longest_formula, Columns inputs, int cases, uint64_t seed):
+    def __init__(self, interpreter, int longest_tree, Columns inputs, int cases, uint64_t seed):
         cdef Machine* m = &self.machine
         cdef int stack
         self.buffers, self.failures = [], []
         self.inputs, self.seed, self.atoms = inputs, seed, checked_code(interpreter.atom_list)
         self.step_limit, self.stack_limit = interpreter.step_limit, interpreter.stack_limit
         m.point_limit, m.length_limit = interpreter.point_limit, interpreter.length_limit
+        m.round_limit, m.truth = interpreter.round_limit, double_bits(1)
         m.heap_slots = interpreter.heap_limit // sizeof(double)
         m.atoms, m.failures, m.input_stacks = self.atoms.nodes, <void*>self.failures, inputs.stacks
         self.fresh.depth[CASES] = FIRST_INPUT + inputs.width
         self.fresh.depth[OUTPUT] = self.fresh.depth[HEAP_USED] = 1
 
-        cdef size_t slots = max(self.stack_limit, longest_formula) + 1  # with the spare
+        cdef size_t slots = max(self.stack_limit, longest_tree) + 1  # with the spare
         cdef size_t row_bytes = STRIDE * sizeof(double), height
         for stack in range(SHARED_STACKS):
             self.fresh.items[stack] = <Item*>reserve(self.buffers, cases * slots * sizeof(Item))
@@ -56,6 +58,27 @@ cdef class MachineOwner:
         self.fresh.arena = <Node*>reserve(self.buffers, arena_points * sizeof(Node))
         m.arena_end = self.fresh.arena + arena_points
 
+    cdef int add_worlds(self, World original, cases, int count) except -1:
+        cdef Machine* m = &self.machine
+        self.worlds = [original.twin(cases) for _ in range(count)]
+        m.worlds = <void**>reserve(self.buffers, count * sizeof(void*))
+        for lane in range(count):
+            m.worlds[lane] = <void*>self.worlds[lane]
+        world_type = type(original)
+        m.world_type, m.action_limit = <void*>world_type, original.action_limit or INT32_MAX
+        self.repeats = original.repeats
+        return 0
+
+    cdef void begin_worlds(self, Item program, const Py_ssize_t* cases) noexcept nogil:
+        cdef Machine* m = &self.machine
+        cdef Py_ssize_t lane
+        m.a_world_is_done, m.repeated = False, program if self.repeats else NULL
+        for lane in range(m.group.count):
+            (<World>m.worlds[lane]).done = False
+            (<World>m.worlds[lane]).moves = 0
+            (<World>m.worlds[lane]).begin(cases[lane])
+            m.a_world_is_done |= (<World>m.worlds[lane]).done
+
     cdef void load_case(self, Py_ssize_t lane, Py_ssize_t number, Py_ssize_t case) noexcept nogil:
         """Cases keep their lanes' contents from program to program, though not their order."""
         cdef double* slot = self.machine.rows[CASES] + lane
@@ -68,11 +91,11 @@ cdef class MachineOwner:
         slot[CASE_NUMBER * STRIDE] = number
         slot[CASE_KEY * STRIDE] = key >> 11
 
-    cdef void clear(self, int formula_points, Py_ssize_t cases) noexcept nogil:
+    cdef void clear(self, int tree_points, Py_ssize_t cases) noexcept nogil:
         cdef Machine* m = &self.machine
-        # A straight line ends by itself, so it gets all the steps and depth that it needs.
-        m.step_limit = max(self.step_limit, formula_points)
-        m.stack_limit = max(self.stack_limit, formula_points)
+        # A tree without loops or calls ends by itself, so it gets the steps and depth for that.
+        m.step_limit = max(self.step_limit, tree_points)
+        m.stack_limit = max(self.stack_limit, tree_points)
         m.group = self.fresh
         m.group.count = cases
         m.parked_count = 0
@@ -103,22 +126,23 @@ cdef inline bint can_run(Machine* m, const Instruction* instruction) noexcept no
     return shortfall >= 0
 
 
+cdef inline void take_step(Machine* m, Item item) noexcept nogil:
+    cdef const Instruction* instruction = &instructions[item.op]
+    m.group.steps += 1
+    if can_run(m, instruction):
+        instruction.body(m, item)
+
+
 cdef bint take_steps(Machine* m, int64_t most) noexcept nogil:
     """Run the group for at most so many steps, a power of two. True while it has more to take."""
-    cdef const Instruction* instruction
-    cdef Item item
     if m.heap_is_tight:
         stop_full_heaps(m)
     if m.ending != FINISHED:
         return False
     # Pauses fall on round step counts, so a case meets the same ones in any group.
     m.pause = min(m.step_limit, (m.group.steps & -most) + most)
-    while m.group.depth[EXEC] > 0 and m.group.steps < m.pause:
-        item = pop_item(m, EXEC)
-        m.group.steps += 1
-        instruction = &instructions[item.op]
-        if can_run(m, instruction):
-            instruction.body(m, item)
+    while (m.group.depth[EXEC] > 0 or begin_another_pass(m)) and m.group.steps < m.pause:
+        take_step(m, pop_item(m, EXEC))
     if m.heap_is_tight:
         stop_full_heaps(m)
     if m.ending == FINISHED and m.group.depth[EXEC] > 0:

@@ -1,12 +1,13 @@
 # Code that Python holds. It is checked once, here, so that the machine can trust it.
 
 MAX_INPUTS = 100_000
+MAX_INDEX = 1_000_000
 
 
 cdef class Code:
     """An immutable item of code, made from (op, value) pairs in depth-first order."""
 
-    def __init__(self, nodes, bint needs_every_input=False):
+    def __init__(self, nodes, bint needs_every_input=False, bint is_tree=False):
         cdef Py_ssize_t size = len(nodes), point
         cdef double awaited = 1
         cdef Node* node
@@ -32,7 +33,7 @@ cdef class Code:
         count_points(self.nodes, size)
         self.points = size
         self.formula_depth = formula_depth(self.nodes)
-        self.needs_every_input = needs_every_input
+        self.needs_every_input, self.is_tree = needs_every_input, is_tree
 
     def __dealloc__(self):
         PyMem_Free(self.nodes)
@@ -65,6 +66,8 @@ cdef bint is_sound(const Node* node) except -1:
         return True
     if node.op == INPUT or node.op == VARIABLE:
         return whole and 0 <= value < MAX_INPUTS
+    if instructions[node.op].indexed:
+        return whole and 0 <= value <= MAX_INDEX
     return node.op > LAST_INDEX and value == 0
 
 
@@ -86,5 +89,5 @@ cdef Code checked_code(item):
     return <Code>item
 
 
-cdef inline int formula_points(Code code) noexcept:
-    return code.points if code.formula_depth > 0 else 0
+cdef inline int tree_points(Code code) noexcept:
+    return code.points if code.formula_depth > 0 or code.is_tree else 0

@@ -13,6 +13,7 @@ cdef struct Instruction:
     uint8_t need_stack[MAX_NEEDS]
     uint8_t need_count[MAX_NEEDS]
     uint8_t stack  # the one that a generic instruction was stamped out for
+    bint indexed  # whether its atoms carry a number, as in `tree_call:2`
     Node atom  # the instruction as an item of code
 
 
@@ -24,8 +25,19 @@ cdef struct Signature:
     uint8_t below[MAX_ARGUMENTS]  # how far under the top of its stack each argument is
     uint8_t gives[MAX_ARGUMENTS]
     bint draws
+    void* world_type  # of an instruction that senses or acts
+    int deed
+    bint acts
 
 
+# Whether an op may run on packed cases.
+cdef enum Packing:
+    UNPACKED
+    PLAIN
+    STEERING  # it may, and uses the exec stack
+
+
+cdef uint8_t packing[MAX_INSTRUCTIONS]
 cdef Instruction instructions[MAX_INSTRUCTIONS]
 cdef Signature signatures[MAX_INSTRUCTIONS]
 cdef int element_of[MAX_STACKS]  # the stack of a sequence's items; EXEC for any other stack
@@ -38,6 +50,7 @@ STACKS = {}
 ELEMENTS = {}
 DEFINITIONS = {}
 NAMES = {}
+INDEXED = set()
 BUILT_IN = frozenset()  # until they are all defined
 
 
@@ -107,6 +120,19 @@ cdef list define_each(stacks, str name, Body body, str effect, str doc):
         ops.append(define(name.replace("T", stack), body, own_effect, doc))
         instructions[ops[len(ops) - 1]].stack = STACKS[stack]
     return ops
+
+
+cdef int take_index(ops) except -1:
+    for op in ops:
+        instructions[op].indexed = True
+        INDEXED.add(op)
+    return 0
+
+
+cdef int allow_packing(names, Packing how=PLAIN) except -1:
+    for name in names:
+        packing[<int>DEFINITIONS[name].op] = how
+    return 0
 
 
 cdef inline int own_stack(Item atom) noexcept nogil:

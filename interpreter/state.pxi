@@ -47,6 +47,7 @@ cpdef enum Ending:
     MEMORY_LIMIT
     HEAP_LIMIT
     NO_SUCH_INPUT
+    NO_SUCH_WORLD
     FAILED  # an instruction written in Python raised
 
 
@@ -66,6 +67,12 @@ cdef struct Binding:
     const Binding* earlier
 
 
+# A subroutine's frame. Its arguments stay where the caller left them, on their own stacks.
+cdef struct Call:
+    int32_t depth[MAX_STACKS]
+    const Call* caller
+
+
 cdef struct Group:
     int32_t depth[MAX_STACKS]
     Item* items[SHARED_STACKS]
@@ -74,7 +81,10 @@ cdef struct Group:
     Node* arena  # where new code goes
     double* heap  # where new strings and vectors go
     const Binding* bindings
-    int32_t draws
+    Item subroutines  # a list of their bodies
+    const Call* call
+    int32_t draws, rounds
+    int32_t actions, actions_before_pass  # in the world
     bint quoting  # whether the next name goes to the name stack
 
 
@@ -90,11 +100,19 @@ cdef struct Machine:
     const int32_t* input_stacks
     Node* arena_end
     int64_t step_limit
-    int stack_limit, point_limit
+    int stack_limit, point_limit, round_limit
+    bint is_packed  # whether each boolean holds 64 cases, a bit each
+    uint64_t truth  # the bits of a true boolean
     Py_ssize_t length_limit
     double heap_slots  # for each case
     bint heap_is_tight  # whether a case may be over
     Item atoms  # a list of what random code is made from
+    void** worlds  # one for each case of the block
+    void* world_type
+    Py_ssize_t first_case  # the number of the block's first case
+    int action_limit
+    bint a_world_is_done
+    Item repeated  # the program, if its world runs it again and again
     void* failures  # a Python list of (exception, case)
     # An unpacked frame's two counters, which the next two steps use up. They are not in the
     # arena, so that single steps take no more memory than a whole run.

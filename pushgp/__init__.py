@@ -15,16 +15,25 @@ if TYPE_CHECKING:
     from pushgp.evolution.loop import Budget as Budget
     from pushgp.evolution.loop import Evolution as Evolution
     from pushgp.evolution.problem import Objective as Objective
+    from pushgp.interpreter import World as World
     from pushgp.problems.cases import Problem as Problem
+    from pushgp.problems.catalog import find_problem as find_problem
+    from pushgp.problems.replays import replay as replay
+    from pushgp.problems.worlds import WorldProblem as WorldProblem
     from pushgp.push.batches import evaluate_formulas as evaluate_formulas
     from pushgp.push.custom import instruction as instruction
+    from pushgp.push.deeds import action as action
+    from pushgp.push.deeds import sensor as sensor
     from pushgp.push.formulas import parse_formula as parse_formula
     from pushgp.push.formulas import parse_tree as parse_tree
     from pushgp.push.machine import Interpreter as Interpreter
     from pushgp.push.machine import execute as execute
+    from pushgp.push.primitive_sets import PrimitiveSet as PrimitiveSet
+    from pushgp.push.primitives import Primitive as Primitive
     from pushgp.push.programs import Program as Program
     from pushgp.push.programs import parse as parse
     from pushgp.push.trees import Tree as Tree
+    from pushgp.push.typed_trees import TypedTree as TypedTree
     from pushgp.push.values import Char as Char
     from pushgp.regression.estimator import SymbolicRegressor as SymbolicRegressor
     from pushgp.regression.tables import read_table as read_table
@@ -33,6 +42,15 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a Push program does not wait for scikit-learn.
 _HOMES = {
+    "Primitive": "push.primitives",
+    "PrimitiveSet": "push.primitive_sets",
+    "TypedTree": "push.typed_trees",
+    "World": "interpreter",
+    "WorldProblem": "problems.worlds",
+    "action": "push.deeds",
+    "find_problem": "problems.catalog",
+    "replay": "problems.replays",
+    "sensor": "push.deeds",
     "Budget": "evolution.loop",
     "Evolution": "evolution.loop",
     "InputError": "errors",

@@ -16,10 +16,11 @@ class UserCodeError(RuntimeError):
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
     """An error for a misspelt name, with the nearest one or, if they are few, all of them."""
     names = list(known)
-    nearest = get_close_matches(str(name).lower()[:100], names, n=1)
+    spellings = {known_name.lower(): known_name for known_name in names}
+    nearest = get_close_matches(str(name).lower()[:100], spellings, n=1)
     message = f"{place}unknown {kind} {str(name)[:100]!r}"
     if nearest:
-        return InputError(f"{message}; did you mean {nearest[0]!r}?")
+        return InputError(f"{message}; did you mean {spellings[nearest[0]]!r}?")
     return InputError(f"{message}; choose from {' '.join(names)}" if len(names) <= 30 else message)
 
 
@@ -42,6 +43,12 @@ def check_number(name: str, value: object, least: float, most: float) -> float:
     ):
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r:.40}")
     return float(value)
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be true or false, not {value!r:.40}")
+    return value
 
 
 def check_seed(seed: object) -> int:

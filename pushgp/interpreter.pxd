@@ -48,6 +48,23 @@ cdef struct Node:
     double value  # a literal's value, an input's index or a list's length
 
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #  define PUSHGP_PREFETCH(address) __builtin_prefetch(address)
+    #else
+    #  define PUSHGP_PREFETCH(address)
+    #endif
+    """
+    void PUSHGP_PREFETCH(const void* address) noexcept nogil
+
+
+cdef inline void prefetch(const Node* nodes, int count) noexcept nogil:
+    cdef int point
+    for point in range(0, count, 4):  # a cache line
+        PUSHGP_PREFETCH(nodes + point)
+
+
 # The ops that are not named instructions. Named ones follow, in the order of their definitions.
 cpdef enum Op:
     LIST
@@ -77,6 +94,7 @@ cdef class Code:
     cdef readonly int inputs  # how many inputs it reads
     cdef readonly int formula_depth  # of the stack that it needs; 0 if it is not a formula
     cdef readonly bint needs_every_input
+    cdef readonly bint is_tree
 
 
 # A string or a vector. A string's items are code points; a vector of strings' are handles.
@@ -139,9 +157,22 @@ cdef class Job:
     cdef int keep_going(self) except -1 nogil
 
 
+# The state of one case. A compiled world overrides the three methods; these call Python's.
+cdef class World:
+    cdef World original
+    cdef object cases, failure
+    cdef list methods
+    cdef public bint done
+    cdef public Py_ssize_t moves
+
+    cdef void begin(self, Py_ssize_t case) noexcept nogil
+    cdef double perform(self, int deed, const double* arguments) noexcept nogil
+    cdef double measure(self) noexcept nogil
+
+
 cdef struct Entry:
     const Node* code
-    int formula_points
+    int tree_points
 
 
 cdef class Programs:
@@ -149,7 +180,12 @@ cdef class Programs:
     cdef Buffer storage
     cdef Entry* entries
     cdef readonly Py_ssize_t count
-    cdef int longest_formula, deepest_formula
+    cdef readonly bint are_trees
+    cdef int longest_tree, deepest_formula
+    cdef size_t scratch_size
+
+    # A subclass may write the program in `scratch`, which is the thread's own.
+    cdef Entry entry(self, Py_ssize_t index, void* scratch) noexcept nogil
 
 
 # How a program ended on a group of cases.
@@ -163,6 +199,9 @@ cdef struct Outcome:
 # A row of a stack, counted from the top; NULL if the stack is not that deep.
 cdef const double* answers_in(const Outcome* outcome, int stack, int below) noexcept nogil
 
+# The `World` of one of the group's lanes.
+cdef void* world_in(const Outcome* outcome, Py_ssize_t lane) noexcept nogil
+
 
 cdef class Batch(Job):
     cdef Programs programs
@@ -172,7 +211,9 @@ cdef class Batch(Job):
     cdef Py_ssize_t block
     cdef uint64_t seed
     cdef bint push_code
-    cdef readonly list failures  # (program, case, exception); no exception if an input was lacking
+    cdef bint packed  # whether each boolean input holds 64 cases, a bit each
+    cdef object scene  # a world and its cases, if there are any
+    cdef readonly list failures  # (program, case, exception or the `Ending` at fault)
 
     cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar, final
+from typing import Any, NamedTuple, Self, TypeVar, final
 
 from numpy.typing import NDArray
 
 _Code = TypeVar("_Code", bound=Code)
 
+MAX_INDEX: int
 MAX_INPUTS: int
 MAX_INTEGER: int
 STACKS: dict[str, int]
 ELEMENTS: dict[str, str]
 DEFINITIONS: dict[str, Definition]
 NAMES: dict[int, str]
+INDEXED: set[int]
 BUILT_IN: frozenset[str]
 
 class Definition(NamedTuple):
@@ -45,11 +47,15 @@ class Ending(IntEnum):
     MEMORY_LIMIT = 3
     HEAP_LIMIT = 4
     NO_SUCH_INPUT = 5
-    FAILED = 6
+    NO_SUCH_WORLD = 6
+    FAILED = 7
 
 class Code:
     def __init__(
-        self, nodes: Sequence[tuple[int, Any]], needs_every_input: bool = False
+        self,
+        nodes: Sequence[tuple[int, Any]],
+        needs_every_input: bool = False,
+        is_tree: bool = False,
     ) -> None: ...
     @property
     def points(self) -> int: ...
@@ -59,12 +65,35 @@ class Code:
     def formula_depth(self) -> int: ...
     @property
     def needs_every_input(self) -> bool: ...
+    @property
+    def is_tree(self) -> bool: ...
     def to_nodes(self) -> list[tuple[int, Any]]: ...
 
 def pairs_of(nodes: NDArray[Any]) -> list[tuple[int, Any]]: ...
 def define_python(
     name: str, function: Callable[[list[list[Any]], int], list[list[Any]]], effect: str, doc: str
 ) -> None: ...
+def define_deed(
+    name: str,
+    world_type: type,
+    function: Callable[..., Any] | None,
+    acts: bool,
+    effect: str,
+    doc: str,
+) -> None: ...
+
+class World:
+    repeats: bool
+    action_limit: int | None
+    done: bool
+    moves: int
+    def start(self, case: Any) -> None: ...
+    def error(self) -> float: ...
+    def picture(self) -> str: ...
+    def read_case(self, text: str) -> Any: ...
+    def table(self, cases: Any) -> Any: ...
+    def twin(self, cases: Any) -> Self: ...
+    def verdict(self) -> float: ...
 
 @final
 class Columns:
@@ -74,12 +103,14 @@ class Columns:
     @property
     def width(self) -> int: ...
 
-@final
 class Programs:
     @staticmethod
     def of_code(programs: list[Any], parse: Callable[[str], Code]) -> Programs: ...
     @staticmethod
     def of_nodes(nodes: NDArray[Any]) -> Programs: ...
+    def are_bitwise(self, inputs: int) -> bool: ...
+    @property
+    def are_trees(self) -> bool: ...
     @property
     def sources(self) -> Any: ...
     @property
@@ -96,6 +127,9 @@ class Execution:
         seed: int,
         push_code: bool,
     ) -> None: ...
+    def enter(self, original: World, cases: Any) -> World: ...
+    @property
+    def next_op(self) -> int: ...
     def step(self) -> bool: ...
     def run(self) -> None: ...
     @property
@@ -125,7 +159,9 @@ class Batch(Job):
         push_code: bool,
     ) -> None: ...
     @property
-    def failures(self) -> list[tuple[int, int, BaseException | None]]: ...
+    def failures(self) -> list[tuple[int, int, BaseException | Ending]]: ...
+    @property
+    def width(self) -> int: ...
 
 @final
 class TopOfStack(Batch):

@@ -6,8 +6,13 @@ cdef void unpack_list(Machine* m, Item code) noexcept nogil:
     if depth + length > m.stack_limit:
         halt(m, STACK_LIMIT)
         return
-    m.group.depth[EXEC] += length
     code += 1
+    if m.is_packed:
+        # Nothing splits, so atoms that do not use the exec stack need not pass through it.
+        while length > 0 and packing[code.op] == PLAIN and m.group.steps < m.pause:
+            take_step(m, code)
+            code, length = code + 1, length - 1
+    m.group.depth[EXEC] += length
     for i in range(length - 1, -1, -1):
         slots[i] = code
         code += code.points

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from pushgp.cli.evolve import evolve, problems, score, synthesize
+from pushgp.cli.evolve import evolve, synthesize
 from pushgp.cli.execute import execute
+from pushgp.cli.programs import draw, problems, replay, score
 from pushgp.cli.regress import regress
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
 from pushgp.errors import InputError, UserCodeError
@@ -31,7 +32,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[evolve, execute, problems, regress, score, synthesize],
+    commands=[draw, evolve, execute, problems, regress, replay, score, synthesize],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pushgp")

@@ -38,7 +38,8 @@ def regress(**flags: Any) -> None:
     """
     from pushgp.cli.regress_run import find_formula
 
-    parameters = search_parameters(flags, PRESETS)
+    parameters = search_parameters(flags)
+    parameters = PRESETS.get(parameters.pop("preset", ""), {}) | parameters
     parameters["random_state"] = parameters.pop("seed")
     for name in ("operators", "max_size"):
         if (value := flags.pop(name)) is not None:

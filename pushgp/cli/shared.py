@@ -3,17 +3,32 @@
 import json
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_JSON_WORDS = ("null", "true", "false")
 
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 seed_option = click.option("--seed", default=0, help="Seeds every random choice.")
+engine_option = click.option(
+    "--engine", type=click.Choice(["tree", "push"]), help="[default: the problem's first]"
+)
+
+
+def set_option(help_text: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--set",
+        "settings",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=_read_settings,
+        help=help_text,
+    )
 
 
 def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
@@ -27,14 +42,7 @@ def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
         click.option(
             "--preset", type=click.Choice(list(presets)), help="A named group of settings."
         ),
-        click.option(
-            "--set",
-            "settings",
-            metavar="KEY=VALUE",
-            multiple=True,
-            callback=_read_settings,
-            help="Any other setting of the search. May be repeated.",
-        ),
+        set_option("Any other setting of the search. May be repeated."),
     ]
 
     def decorate(command: Command) -> Command:
@@ -45,9 +53,8 @@ def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
     return decorate
 
 
-def search_parameters(flags: dict[str, Any], presets: Mapping[str, Any]) -> dict[str, Any]:
-    """Take the search's flags out of `flags`, under the library's names. They override a preset."""
-    preset = presets.get(flags.pop("preset"), {})
+def search_parameters(flags: dict[str, Any]) -> dict[str, Any]:
+    """Take the search's flags out of `flags`, under the library's names."""
     given = {
         "seed": flags.pop("seed"),
         "n_jobs": flags.pop("jobs"),
@@ -55,9 +62,10 @@ def search_parameters(flags: dict[str, Any], presets: Mapping[str, Any]) -> dict
         "max_generations": flags.pop("generations"),
         "max_evaluations": flags.pop("evaluations"),
         "population_size": flags.pop("population"),
-        "settings": preset.get("settings", {}) | flags.pop("settings"),
+        "settings": flags.pop("settings"),
+        "preset": flags.pop("preset"),
     }
-    return {**preset, **{name: value for name, value in given.items() if value is not None}}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _read_settings(_context: object, _option: object, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -65,7 +73,7 @@ def _read_settings(_context: object, _option: object, pairs: tuple[str, ...]) ->
     for pair in pairs:
         key, _, value = pair.partition("=")
         try:
-            is_word = re.fullmatch(r"[a-z-]+", value) and value != "null"
+            is_word = re.fullmatch(r"[^\W\d][\w-]*", value) and value not in _JSON_WORDS
             settings[key] = value if is_word else json.loads(value)
         except (ValueError, RecursionError):
             message = (

@@ -31,7 +31,9 @@ cdef class GenomeJob(Job):
     cdef const double[::1] thresholds
     cdef int capacity
     cdef uint64_t key
+    cdef bint has_parents
 
+    cdef void await_parents(self, Py_ssize_t slot) noexcept nogil
     cdef Run source(self, Py_ssize_t index) noexcept nogil
     cdef Run parent(self, Py_ssize_t slot, int which) noexcept nogil
     cdef int pick_variation(self, Stream* stream) noexcept nogil

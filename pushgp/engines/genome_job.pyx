@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
-from pushgp.interpreter cimport Job, Node
+from pushgp.interpreter cimport Job, Node, prefetch
 from pushgp.streams cimport Stream, stream_for, uniform
 
 import numpy as np
@@ -15,7 +15,7 @@ cdef class GenomeJob(Job):
         Job.__init__(self, len(children), 256)
         self.genes, self.lengths, self.key = children.genes, children.lengths, key
         self.capacity = children.genes.shape[1]
-        self.parents = parents
+        self.parents, self.has_parents = parents, parents is not None
         self.thresholds = np.cumsum(rates) / sum(rates)
         if sources is not None:
             self.source_genes, self.source_lengths = sources.genes, sources.lengths
@@ -26,8 +26,16 @@ cdef class GenomeJob(Job):
         with nogil:
             while self.claim(&start, &stop):
                 for slot in range(start, stop):
+                    if self.has_parents and slot + 1 < stop:
+                        self.await_parents(slot + 1)
                     stream = stream_for(self.key, slot)
                     self.lengths[slot] = self.fill(&stream, &self.genes[slot, 0], slot)
+
+    cdef void await_parents(self, Py_ssize_t slot) noexcept nogil:
+        cdef Run mother = self.parent(slot, 0), father = self.parent(slot, 1)
+        prefetch(mother.nodes, mother.size)
+        prefetch(father.nodes, father.size)
+        prefetch(&self.genes[slot, 0], mother.size)
 
     cdef Run source(self, Py_ssize_t index) noexcept nogil:
         return Run(&self.source_genes[index, 0], self.source_lengths[index])

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pushgp.engines.nodes import GENE, blank_children, check_range
+from pushgp.engines.nodes import check_parents, check_range, program_at
 from pushgp.engines.push_variation import MAX_SIZE, PushBreeding, Translation
 from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.evolution.parents import check_selection, choose_pairs
 from pushgp.evolution.population import Genomes, Indices, Population
 from pushgp.evolution.stage import Stage
-from pushgp.interpreter import DEFINITIONS, NAMES, Op
+from pushgp.interpreter import DEFINITIONS, NAMES, Op, Programs
 from pushgp.push.programs import Program, parse
+from pushgp.push.symbols import GENE
 
 DRAW_TABLE = 8192  # about this many entries share out the atoms' weights
 _PLUSHY_VARIATIONS = ("umad", "alternation")
@@ -104,13 +105,22 @@ class PushEngine:
         )
 
     def vary(self, genomes: Genomes, parents: Indices, stage: Stage) -> Genomes:
-        children = blank_children(genomes, parents, self.max_size)
+        check_parents(genomes, parents, self.max_size)
+        children = Genomes.blank(len(parents), self.max_size, GENE)
         stage.run(PushBreeding(self, children, stage.key, genomes, parents))
         return children
 
-    def express(self, genomes: Genomes, stage: Stage) -> Genomes:
+    def express(self, genomes: Genomes, stage: Stage) -> Programs:
+        return Programs.of_nodes(self.translate(genomes, stage).genes)
+
+    def translate(self, genomes: Genomes, stage: Stage) -> Genomes:
         if self.genome == "nested":
             return genomes
         programs = Genomes.blank(len(genomes), 2 * self.max_size + 3, GENE)
         stage.run(Translation(programs, genomes, self._lists_opened))
         return programs
+
+    def program(self, genomes: Genomes, index: int) -> Program:
+        return program_at(
+            self.translate(genomes.take(np.array([index])), Stage(0, 0, "express")), 0
+        )

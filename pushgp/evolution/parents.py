@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from pushgp.errors import InputError, check_count, unknown
 from pushgp.evolution.lexicase import lexicase
 from pushgp.evolution.population import Errors, Indices, Population
 from pushgp.evolution.selection import tournaments
 from pushgp.evolution.stage import Stage
 
-SELECTIONS = ("tournament", "lexicase", "epsilon-lexicase")
+SELECTIONS = ("tournament", "proportionate", "lexicase", "epsilon-lexicase")
 
 
 def check_selection(selection: str, tournament_size: int) -> None:
@@ -25,13 +27,26 @@ def choose_pairs(
     tournament_size: int,
     scores: Callable[[Population], Errors],
     mating: bool,
+    shorter_share: float = 0.0,
 ) -> Indices:
-    """Two parents for each child. Without `mating` only the first matters, and it is both."""
-    draws = 2 * count if mating else count
+    """Two parents for each child. Without `mating` only the first matters, and it is both.
+
+    A share of them are the shorter of two winners: a double tournament (Luke and Panait 2002).
+    """
+    wanted = 2 * count if mating else count
+    rivals = round(wanted * shorter_share)
+    draws = wanted + rivals
     if selection == "tournament":
         winners = tournaments(scores(population), draws, tournament_size, stage)
+    elif selection == "proportionate":
+        fitness = 1 / (1 + population.errors) + np.finfo(float).tiny  # Koza's adjusted fitness
+        winners = stage.generator().choice(len(fitness), draws, p=fitness / fitness.sum())
     elif population.case_errors is None:
         raise InputError(f"{selection} needs a problem that gives an error for each case")
     else:
         winners = lexicase(population.case_errors, draws, selection != "lexicase", stage)
+    winners, others, lengths = winners[:wanted], winners[wanted:], population.genomes.lengths
+    winners[:rivals] = np.where(
+        lengths[others] < lengths[winners[:rivals]], others, winners[:rivals]
+    )
     return (winners if mating else winners.repeat(2)).reshape(count, 2)

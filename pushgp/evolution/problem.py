@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from pushgp.evolution.population import Genomes, Indices, Population
 from pushgp.evolution.stage import Stage
+from pushgp.interpreter import Programs
+from pushgp.push.programs import Program
 
 
 class Objective(ABC):
@@ -29,6 +31,10 @@ class Objective(ABC):
 class Engine(Protocol):
     """Says how to start, select and vary."""
 
+    @property
+    def selection(self) -> str:
+        """One that ends in "lexicase" needs an error for each case."""
+
     def start(self, count: int, stage: Stage) -> Genomes:
         """Random genomes."""
 
@@ -41,5 +47,8 @@ class Engine(Protocol):
     def vary(self, genomes: Genomes, parents: Indices, stage: Stage) -> Genomes:
         """A child for each row of parents."""
 
-    def express(self, genomes: Genomes, stage: Stage) -> Genomes:
+    def express(self, genomes: Genomes, stage: Stage) -> Programs:
         """The Push programs that genomes stand for."""
+
+    def program(self, genomes: Genomes, index: int) -> Program:
+        """One genome's program, as users see it."""

@@ -1,18 +1,30 @@
 """A problem given by examples."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.evolution.population import Errors, Indices
 from pushgp.interpreter import Columns, Programs
+from pushgp.problems.base import (
+    TREE_STEPS,
+    BaseProblem,
+    ProgramAt,
+    Settings,
+    checked_primitives,
+    checked_settings,
+)
+from pushgp.problems.packing import TruthTable
 from pushgp.problems.scoring import Scoring
 from pushgp.problems.vocabulary import atoms_for, named
 from pushgp.push.batches import raise_failures
+from pushgp.push.formulas import is_prefix, parse_any_tree, parse_formula
 from pushgp.push.machine import Interpreter
-from pushgp.push.programs import Program, as_program, parse
+from pushgp.push.primitive_sets import PrimitiveSet
+from pushgp.push.programs import Program
 from pushgp.push.threads import run_job
 from pushgp.push.values import listed, typed_rows
 
@@ -20,19 +32,14 @@ MEASURES = ("distance", "match")
 BASE_STEPS, STEPS_PER_ITEM = 300, 25
 
 
-class Score(NamedTuple):
-    error: float  # summed over the cases; 0 is perfect
-    hits: int
-    cases: int
-
-
-class Problem:
+class Problem(BaseProblem):
     """Cases are (inputs, outputs) pairs, or mappings with those keys. Both are lists.
 
     A program answers by leaving each output on its type's stack, the last on top. `instructions`
     and `constants` replace those picked from the cases; `extra_instructions` adds to them.
     `measure` is "distance", "match" (0 or 1) or a function of an answer and the wanted output.
-    Floats match within `tolerance`, which is relative except for values near 0.
+    Floats match within `tolerance`, which is relative except for values near 0. Trees are made
+    of `primitives`; without those they are formulas. `engine` is the default one.
     """
 
     def __init__(
@@ -46,6 +53,9 @@ class Problem:
         tolerance: float = 1e-6,
         step_limit: int | None = None,
         names: Sequence[str] | None = None,
+        primitives: PrimitiveSet | None = None,
+        settings: Settings | None = None,
+        engine: str | None = None,
     ) -> None:
         cases = listed(cases, "cases")
         if not cases:
@@ -68,9 +78,18 @@ class Problem:
             None if constants is None else listed(constants, "constants"),
         )
         self._float_scale = _float_scale(self.outputs)
+        self.has_float_errors = "float" in self.output_stacks
+        self.primitives, self.settings = checked_primitives(primitives), checked_settings(settings)
+        if self.primitives:
+            self._check_primitives(self.primitives)
+        self._default_engine = engine or ("tree" if primitives else "push")
+        self.check_engine(self._default_engine)
+        is_logic = {*self.input_stacks} == {"boolean"} and self.output_stacks == ["boolean"]
+        packs = is_logic and not callable(measure)
+        self._truth_table = TruthTable(self.inputs, self.outputs) if packs else None
 
         # Only limits that end an execution are tighter than `execute`'s, so it gives the same.
-        most = Interpreter.step_limit
+        most, tree_steps = Interpreter.step_limit, step_limit or TREE_STEPS
         if step_limit is None:
             items = max(
                 sum(len(v) for v in row if isinstance(v, str | list)) for row in self.inputs
@@ -82,6 +101,7 @@ class Problem:
             memory_limit=2**22,
             heap_limit=min(512 * max(step_limit, 256), Interpreter.heap_limit),
         )
+        self.tree_interpreter = replace(self.interpreter, step_limit=tree_steps)
         self._inputs = Columns(self.input_stacks, self.inputs)
         self._outputs = Columns(self.output_stacks, self.outputs)
 
@@ -89,24 +109,41 @@ class Problem:
         return len(self.inputs)
 
     @property
+    def is_numeric(self) -> bool:
+        """Whether a formula could solve it."""
+        numbers = {*self.input_stacks} <= {"integer", "float"}
+        return numbers and self.output_stacks == ["float"] and bool(self.input_stacks)
+
+    @property
     def engines(self) -> list[str]:
-        numeric = {*self.input_stacks} <= {"integer", "float"} and self.output_stacks == ["float"]
-        return ["push", "tree"] if numeric and self.input_stacks else ["push"]
+        engines = ["push", "tree"] if self.primitives or self.is_numeric else ["push"]
+        return sorted(engines, key=lambda name: name != self._default_engine)
 
     def check_engine(self, engine: str) -> None:
-        if engine not in self.engines:
-            raise InputError("trees need numbers as inputs, and one float as the output")
+        if engine == "tree" and engine not in self.engines:
+            raise InputError(
+                "trees need numbers as inputs, and one float as the output; or a primitive set"
+            )
+        super().check_engine(engine)
+
+    def read_tree(self, text: str) -> Program:
+        if self.primitives is None:
+            return parse_any_tree(text)
+        if is_prefix(text) or not self.is_numeric:
+            return self.primitives.parse(text)
+        return parse_formula(text, None if "x0" in text else list(self.primitives.inputs))
 
     def atoms(self, cases: Indices) -> dict[str, float]:
-        """What programs are made of, with weights. Only these cases are looked at."""
         inputs, outputs = ([rows[i] for i in cases] for rows in (self.inputs, self.outputs))
         return atoms_for(self.input_stacks, self.output_stacks, inputs, outputs, *self._vocabulary)
 
     def errors(
-        self, programs: Programs, program_at: Callable[[int], object], cases: Indices, threads: int
+        self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
     ) -> Errors:
-        """An array of programs × cases × outputs."""
-        job = Scoring(programs, self.interpreter, self._inputs, cases, 0, False)
+        interpreter = self.interpreter_for(programs.are_trees)
+        if table := self._table_for(programs, cases):
+            return table.errors(programs, interpreter, cases, threads)
+        job = Scoring(programs, interpreter, self._inputs, cases, 0, False)
         job.expect(
             self._outputs, self.output_stacks, self.measure, self.tolerance, self._float_scale
         )
@@ -114,15 +151,31 @@ class Problem:
         raise_failures(job, program_at, self.inputs)
         return job.errors
 
-    def case_errors(self, programs: list[Program], cases: Indices, threads: int = 1) -> Errors:
-        """An array of programs × cases."""
-        parsed = Programs.of_code(list(programs), parse)
-        summed: Errors = self.errors(parsed, programs.__getitem__, cases, threads).sum(axis=2)
-        return summed
+    def total_errors(
+        self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
+    ) -> Errors:
+        if table := self._table_for(programs, cases):
+            interpreter = self.interpreter_for(programs.are_trees)
+            return table.total_errors(programs, interpreter, cases, threads)
+        return super().total_errors(programs, program_at, cases, threads)
 
-    def score(self, program: Program | str) -> Score:
-        (errors,) = self.case_errors([as_program(program)], np.arange(len(self)))
-        return Score(float(errors.sum()), int((errors == 0).sum()), len(self))
+    def _table_for(self, programs: Programs, cases: Indices) -> TruthTable | None:
+        if self._truth_table and len(cases) and programs.are_bitwise(len(self.input_stacks)):
+            return self._truth_table
+        return None
+
+    def _check_primitives(self, primitives: PrimitiveSet) -> None:
+        reads = [primitives.stack_of(kind) for kind in primitives.inputs.values()]
+        gives = [primitives.stack_of(primitives.gives)]
+        suits = len(reads) == len(self.input_stacks) and all(
+            own == given or (own, given) == ("float", "integer")
+            for own, given in zip(reads, self.input_stacks, strict=True)
+        )
+        if not suits or gives != self.output_stacks:
+            raise InputError(
+                f"the trees go from {reads} to {gives}, but the cases go from "
+                f"{self.input_stacks} to {self.output_stacks}"
+            )
 
 
 def _split(case: Any, name: str) -> tuple[Any, Any]:

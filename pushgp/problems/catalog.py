@@ -2,21 +2,46 @@
 
 import runpy
 import sys
+from collections.abc import Mapping
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
 from pushgp.errors import InputError, UserCodeError, unknown
-from pushgp.problems.cases import Problem
+from pushgp.problems.base import BaseProblem
 from pushgp.push.custom import describe
 
-BUILT_IN = ("odd", "quartic")
+# The module of each, and the first arguments of its `make`. Any others are the problem's options.
+BUILT_IN: dict[str, tuple[str, tuple[int, ...]]] = {
+    **{name: (name.replace("-", "_"), ()) for name in ("blocks", "kepler", "odd", "quartic")},
+    "santa-fe": ("santa_fe", ()),
+    "multiplexer-6": ("multiplexer", (2,)),
+    "multiplexer-11": ("multiplexer", (3,)),
+    **{f"parity-{bits}": ("parity", (bits,)) for bits in range(3, 12)},
+}
 
 
-def find_problem(problem: Problem | str) -> Problem:
-    if isinstance(problem, Problem):
+def options_of(problem: BaseProblem | str) -> list[str]:
+    if not isinstance(problem, str) or problem not in BUILT_IN:
+        return []
+    return list(signature(_maker(problem)).parameters)[len(BUILT_IN[problem][1]) :]
+
+
+def _maker(name: str) -> Any:
+    return import_module(f"pushgp.problems.{BUILT_IN[name][0]}").make
+
+
+def find_problem(problem: BaseProblem | str, **options: Any) -> BaseProblem:
+    """A built-in problem, such as `find_problem("blocks", goal="PYTHON")`; or `file.py:name`."""
+    for option in options.keys() - options_of(problem):
+        if not options_of(problem):
+            raise InputError(f"this problem has no options, so {option!r:.40} cannot be set")
+        raise unknown("option", option, options_of(problem))
+    if isinstance(problem, BaseProblem):
         return problem
-    if problem in BUILT_IN:
-        found: Problem = import_module(f"pushgp.problems.{problem}").problem
+    if isinstance(problem, str) and problem in BUILT_IN:
+        found: BaseProblem = _maker(problem)(*BUILT_IN[problem][1], **options)
         return found
     path, _, name = str(problem).rpartition(":")
     if not path.endswith(".py"):
@@ -27,7 +52,7 @@ def find_problem(problem: Problem | str) -> Problem:
     return problems[name]
 
 
-def problems_in(path: str) -> dict[str, Problem]:
+def problems_in(path: str) -> Mapping[str, BaseProblem]:
     """Run a user's file, which also defines its instructions."""
     if not Path(path).is_file():
         raise InputError(f"there is no file {path!r}")
@@ -38,7 +63,7 @@ def problems_in(path: str) -> dict[str, Problem]:
         raise InputError(describe(error)) from error
     except (Exception, SystemExit) as error:
         raise UserCodeError(describe(error)) from error
-    problems = {name: p for name, p in variables.items() if isinstance(p, Problem)}
+    problems = {name: p for name, p in variables.items() if isinstance(p, BaseProblem)}
     if not problems:
         raise InputError(f"{path} defines no Problem")
     return problems

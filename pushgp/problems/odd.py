@@ -2,4 +2,6 @@
 
 from pushgp.problems.cases import Problem
 
-problem = Problem([([n], [n % 2 == 1]) for n in range(-20, 20)])
+
+def make() -> Problem:
+    return Problem([([n], [n % 2 == 1]) for n in range(-20, 20)])

@@ -1,8 +1,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from numpy.typing import NDArray
+
 from pushgp.evolution.population import Errors
-from pushgp.interpreter import Batch, Columns
+from pushgp.interpreter import Batch, Columns, World
 
 NO_ANSWER: float
 
@@ -16,3 +18,13 @@ class Scoring(Batch):
         tolerance: float,
         scale: float,
     ) -> None: ...
+
+class PackedScoring(Batch):
+    wrong: NDArray[Any]
+    silent: NDArray[Any]
+    def expect(self, wanted: NDArray[Any], in_use: NDArray[Any]) -> None: ...
+
+class WorldScoring(Batch):
+    errors: Errors
+    moves: NDArray[Any]
+    def enter(self, world: World, table: Any) -> None: ...

@@ -2,16 +2,19 @@
 
 cimport cython
 from libc.math cimport fabs
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from pushgp.interpreter cimport (
     Batch,
     Columns,
     Outcome,
     Sequence,
+    World,
     answers_in,
+    double_bits,
     python_value,
     sequence_at,
+    world_in,
 )
 
 import numpy as np
@@ -156,3 +159,66 @@ cdef class Scoring(Batch):
         except BaseException as failure:
             self.failures.append((program, self.cases[place], failure))
             self.cancelled = True
+
+
+@cython.final
+cdef class PackedScoring(Batch):
+    """Each case is a word of 64 cases. Fills `wrong` with a bit for each, and notes the `silent`."""
+
+    cdef const uint64_t[::1] wanted, in_use
+    cdef uint64_t[:, ::1] wrong_view
+    cdef uint8_t[::1] silent_view
+    cdef int stack
+    cdef readonly object wrong, silent
+
+    def expect(self, wanted, in_use):
+        self.wanted, self.in_use, self.packed, self.stack = wanted, in_use, True, STACKS["boolean"]
+        self.wrong_view = self.wrong = np.zeros((self.programs.count, len(wanted)), np.uint64)
+        self.silent = np.zeros(self.programs.count, bool)
+        self.silent_view = self.silent.view(np.uint8)
+
+    cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil:
+        cdef const double* answers = answers_in(outcome, self.stack, 0)
+        # Such programs never split a group, so its lanes are in order.
+        cdef Py_ssize_t first = <Py_ssize_t>outcome.places[0], lane
+        cdef uint64_t* wrong = &self.wrong_view[program, first]
+        cdef const uint64_t* wanted = &self.wanted[first]
+        cdef const uint64_t* in_use = &self.in_use[first]
+        if answers == NULL or not outcome.finished:
+            self.silent_view[program] = True
+            return
+        for lane in range(outcome.count):
+            wrong[lane] = (double_bits(answers[lane]) ^ wanted[lane]) & in_use[lane]
+
+
+@cython.final
+cdef class WorldScoring(Batch):
+    """Fills `errors` and `moves`, programs × cases, from the worlds as programs leave them."""
+
+    cdef double[:, ::1] error_view
+    cdef int64_t[:, ::1] move_view
+    cdef double overrun
+    cdef readonly object errors, moves
+
+    def enter(self, World world, table):
+        self.scene = world, table
+        self.overrun = 0 if world.repeats else 1  # it should have stopped by itself
+        self.error_view = self.errors = np.empty((self.programs.count, self.cases.shape[0]))
+        self.move_view = self.moves = np.empty(self.errors.shape, np.int64)
+
+    cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil:
+        cdef Py_ssize_t lane, place
+        cdef void* world
+        cdef double error
+        for lane in range(outcome.count):
+            place, world = <Py_ssize_t>outcome.places[lane], world_in(outcome, lane)
+            error = (<World>world).measure()
+            if not (outcome.finished or (<World>world).done):
+                error += self.overrun
+            self.error_view[program, place] = error if error < PENALTY else PENALTY
+            self.move_view[program, place] = (<World>world).moves
+            if (<World>world).failure is not None:
+                with gil:
+                    self.failures.append((program, self.cases[place], (<World>world).failure))
+                self.cancelled = True
+                return

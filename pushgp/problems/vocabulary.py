@@ -56,7 +56,7 @@ def atoms_for(
 def named(names: Iterable[str]) -> dict[str, float]:
     words = names.replace(",", " ").split() if isinstance(names, str) else listed(names, "names")
     try:
-        weights = {str(parse(word)): 1.0 for word in words}
+        weights: dict[str, float] = dict(Counter(str(parse(word)) for word in words))
     except InputError as error:
         raise InputError(str(error).removeprefix("line 1, column 1: ")) from None
     for word in weights:

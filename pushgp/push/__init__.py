@@ -1,1 +1,5 @@
 """Programs to and from text, and their execution."""
+
+from pkgutil import extend_path
+
+__path__ = extend_path(__path__, __name__)  # to find the compiled modules, as in pushgp itself

@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pushgp.errors import InputError, unknown
-from pushgp.interpreter import MAX_INTEGER, Batch, Columns, FormulaBatch, Programs, TopOfStack
+from pushgp.interpreter import (
+    MAX_INTEGER,
+    Batch,
+    Columns,
+    Ending,
+    FormulaBatch,
+    Programs,
+    TopOfStack,
+)
 from pushgp.push.custom import blame
 from pushgp.push.formulas import parse_formula
 from pushgp.push.programs import Program, parse
@@ -59,9 +67,11 @@ def execute_batch(
 
 def raise_failures(job: Batch, program_at: Callable[[int], object], rows: Any) -> None:
     for program, case, error in job.failures:
-        if error is None:
-            raise InputError(f"program {program} reads an input past the {len(rows[0])} given")
-        inputs = rows[case].tolist() if isinstance(rows, np.ndarray) else list(rows[case])
+        if error == Ending.NO_SUCH_INPUT:
+            raise InputError(f"program {program} reads an input past the {job.width} given")
+        if isinstance(error, Ending):
+            raise InputError(f"program {program} uses an instruction of a world that it is not in")
+        inputs = rows[case].tolist() if isinstance(rows, np.ndarray) else rows[case]
         raise blame(error, program_at(program), inputs)
 
 

@@ -84,6 +84,14 @@ def parse_formula(text: str, variables: Sequence[str] | None = None) -> Tree:
     return _build(read(text, "formula", _Builder), variables)
 
 
+def is_prefix(text: str) -> bool:
+    return bool(re.match(r"\s*\(\s*([^\s()]+)\s+[^-+*/^\s]|\s*\(\s*[-+*/^%]+\s", text))
+
+
+def parse_any_tree(text: str) -> Tree:
+    return parse_tree(text) if is_prefix(text) else parse_formula(text)
+
+
 def _build(root: _Parsed, variables: Sequence[str] | None) -> Tree:
     backwards, waiting = [], [root]
     while waiting:

@@ -64,6 +64,7 @@ class Interpreter:
     memory_limit: int = 64 * 2**20
     length_limit: int = 5000
     heap_limit: int = 4 * 2**20
+    round_limit: int = 10_000  # of all the `tree_until` loops together
     atoms: Program | str | None = None  # a list of what random code is made from
 
     def __post_init__(self) -> None:
@@ -73,6 +74,7 @@ class Interpreter:
         check_count("memory_limit", self.memory_limit, 0, 2**32)
         check_count("length_limit", self.length_limit, 0, 1_000_000)
         check_count("heap_limit", self.heap_limit, 0, 2**32)
+        check_count("round_limit", self.round_limit, 0, 2**31 - 1)
         if self.atoms is not None:
             (op, _), *atoms = self.atom_list.to_nodes()
             if op != Op.LIST or not atoms or any(op == Op.LIST for op, _ in atoms):
@@ -168,6 +170,8 @@ class Interpreter:
 def _state_of(execution: Execution, program: Program, case: list[Any]) -> State:
     if execution.ending == Ending.NO_SUCH_INPUT:
         raise InputError(f"step {execution.steps} reads an input that was not given")
+    if execution.ending == Ending.NO_SUCH_WORLD:
+        raise InputError(f"step {execution.steps} needs a world; use its problem to run it")
     for error, _ in execution.failures:
         raise blame(error, program, case)
     stacks = {name: execution.values(name) for name in VALUE_STACKS}

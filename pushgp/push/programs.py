@@ -6,7 +6,16 @@ from typing import Any
 from lark import Token, Transformer
 
 from pushgp.errors import InputError, unknown
-from pushgp.interpreter import DEFINITIONS, MAX_INPUTS, MAX_INTEGER, NAMES, Code, Op
+from pushgp.interpreter import (
+    DEFINITIONS,
+    INDEXED,
+    MAX_INDEX,
+    MAX_INPUTS,
+    MAX_INTEGER,
+    NAMES,
+    Code,
+    Op,
+)
 from pushgp.push.literals import LITERAL_OPS, read_char, read_string, spell, spell_char
 from pushgp.push.syntax import float_of, place_of, read
 from pushgp.push.values import typed
@@ -20,6 +29,7 @@ _WORDS: dict[str, Node] = {
     "in": (Op.INPUT, 0),
 }
 _INPUT = re.compile(r"(formula_)?in([1-9][0-9]{0,8})")
+_INDEXED = re.compile(r"(\w+):([0-9]{1,9})")
 _PUSH3_SIGNS = {"+": "add", "-": "sub", "*": "mult", "/": "div", "%": "mod"}
 _PUSH3_SIGNS |= {"<": "lt", ">": "gt", "=": "eq"}
 
@@ -70,7 +80,7 @@ def _spell(op: int, value: Any) -> str:
             return f"in{int(value) + 1}"
         case Op.VARIABLE:
             return f"formula_in{int(value) + 1}"
-    return NAMES.get(op) or spell(value)
+    return f"{NAMES[op]}:{int(value)}" if op in INDEXED else NAMES.get(op) or spell(value)
 
 
 def literal(value: object, place: str = "a constant") -> Node:
@@ -112,6 +122,10 @@ class _Builder(Transformer[Token, Any]):
         name = _clojush_spelling(word)
         if name in DEFINITIONS:
             return DEFINITIONS[name].op, 0
+        indexed = _INDEXED.fullmatch(name)
+        if indexed and indexed[1] in DEFINITIONS and int(indexed[2]) <= MAX_INDEX:
+            op = DEFINITIONS[indexed[1]].op
+            return (op, int(indexed[2])) if op in INDEXED else word
         if word.startswith(":") and len(word) > 1:
             return Op.NAME_LITERAL, word[1:].lower()
         if (reads := _INPUT.fullmatch(name)) and int(reads[2]) <= MAX_INPUTS:

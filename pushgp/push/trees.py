@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pushgp.interpreter import Op
+from pushgp.push.diagrams import Drawable, Outline
 from pushgp.push.operators import BY_OP, SIGNS
 from pushgp.push.programs import Node, Program, parse
 
@@ -13,7 +14,7 @@ _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)  # how tightly an expression b
 _BINDING = {"add": _SUM, "sub": _SUM, "mult": _PRODUCT, "div": _PRODUCT}
 
 
-class Tree(Program):
+class Tree(Program, Drawable):
     """A formula. Its nodes in postfix order are its Push program, so it runs as it is.
 
     `variables` names the inputs, in order; without it they are x0, x1, and so on.
@@ -74,6 +75,15 @@ class Tree(Program):
             self.name_of,
             lambda name, *arguments: f"({SIGNS.get(name, name.upper())} {' '.join(arguments)})",
         )
+
+    def outline(self) -> Outline:
+        outline: Outline = []
+        self.fold(
+            lambda value: outline.append((spell_number(value), 0)),
+            lambda index: outline.append((self.name_of(index), 0)),
+            lambda name, *arguments: outline.append((SIGNS.get(name, name), len(arguments))),
+        )
+        return outline
 
     def push(self) -> str:
         """The text of the Push program."""

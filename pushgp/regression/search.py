@@ -19,7 +19,12 @@ from pushgp.regression.samples import Floats, Sample
 PATIENCE = 30
 # How often each operator is drawn, where that is not once.
 DRAWS = {"add": 2, "sub": 2, "mult": 4, "div": 3}
-TUNABLE = {field.name for field in fields(TreeEngine)} - {"variables", "operators", "max_size"}
+TUNABLE = {field.name for field in fields(TreeEngine)} - {
+    "variables",
+    "operators",
+    "max_size",
+    "primitives",
+}
 
 
 class FormulaSearch:

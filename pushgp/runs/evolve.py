@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from pushgp.engines.push import PushEngine
-from pushgp.engines.tree import TreeEngine
 from pushgp.errors import InputError, check_number, check_seed, unknown
 from pushgp.evolution.loop import Budget, Evolution, Generation
 from pushgp.evolution.population import Indices
-from pushgp.evolution.problem import Engine
+from pushgp.problems.base import BaseProblem
 from pushgp.problems.cases import Problem
-from pushgp.problems.catalog import find_problem
+from pushgp.problems.catalog import find_problem, options_of
 from pushgp.push.programs import Program
-from pushgp.push.trees import Tree
+from pushgp.push.values import listed
 from pushgp.runs.case_files import read_cases
+from pushgp.runs.engines import ENGINES, check_settings, usual_selection
 from pushgp.runs.examiner import Examiner, Sampling
+from pushgp.runs.presets import PRESETS, preset_for
 from pushgp.runs.simplify import simplify
 
-ENGINES = {"push": PushEngine, "tree": TreeEngine}
+POPULATION = 1000
 DEFAULT_EVALUATIONS = 5_000_000
 PATIENCE = 300
 KEEP_BACK = 0.2
@@ -36,11 +36,12 @@ class Best:
     error: float
     hits: int
     cases: int
+    moves: int | None = None  # in a world
 
 
 @dataclass(frozen=True)
 class Run:
-    """`seconds` is the time of the search. `seed` and `evaluations` repeat it."""
+    """`seconds` is the time of the search, less a last check. `seed` and `evaluations` repeat it."""
 
     solved: bool
     best: Best
@@ -53,34 +54,59 @@ class Run:
 
 
 def evolve(
-    problem: Problem | str,
-    engine: str = "push",
+    problem: BaseProblem | str,
+    engine: str | None = None,
     *,
     seed: int = 0,
     n_jobs: int | None = 1,
     max_time: float | None = None,
     max_evaluations: int | None = None,
     max_generations: int | None = None,
-    population_size: int = 1000,
+    population_size: int | None = None,
+    preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    without: str | Iterable[str] = (),
     keep_back: float = 0.0,
     listener: Callable[[Generation, Examiner], None] | None = None,
 ) -> Run:
     """Search for a program that solves a problem. Ctrl-C ends it, and keeps the best so far.
 
-    With no budget, it takes five million evaluations. `settings` are the engine's, `sampling`,
-    `sample_share` and `patience`. `keep_back` is the share of cases that only test a solution.
+    With no budget, it takes five million evaluations. `settings` are the engine's, a built-in
+    problem's options, `sampling`, `sample_share` and `patience`. `without` names primitives or
+    instructions to leave out. `keep_back` is the share of cases that only test a solution.
     """
-    problem = find_problem(problem)
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"settings must map names to values, not {settings!r:.40}")
+    settings, options = dict(settings or {}), options_of(problem)
+    problem = find_problem(
+        problem, **{key: settings.pop(key) for key in options if key in settings}
+    )
+    if engine is None:
+        engine = max(problem.engines, key=lambda name: name in PRESETS.get(str(preset), ()))
+    if engine not in ENGINES:
+        raise unknown("engine", engine, ENGINES)
+    problem.check_engine(engine)
+    chosen = preset_for(preset, engine)
+    settings = {**problem.settings.get(engine, {}), **chosen.get("settings", {}), **settings}
+
     training, kept_back = _split_cases(problem, keep_back, check_seed(seed))
-    settings = dict(settings or {})
     patience = settings.pop("patience", PATIENCE)
     sampling = Sampling(
         **{f.name: settings.pop(f.name) for f in fields(Sampling) if f.name in settings}
     )
-    breeder = _engine_for(problem, engine, training, settings)
+    engine_type, set_up = ENGINES[engine]
+    check_settings(engine_type, settings, ["patience", "sampling", "sample_share", *options])
+    unwanted = without.split() if isinstance(without, str) else listed(without, "without")
+    settings.setdefault("selection", usual_selection(problem))
+    breeder = set_up(problem, training, list(map(str, unwanted)), **settings)
     examiner = Examiner(problem, breeder, sampling, training, kept_back)
-    budget = Budget(max_generations, max_evaluations, max_time)
+    budget = Budget(
+        chosen.get("max_generations") if max_generations is None else max_generations,
+        chosen.get("max_evaluations") if max_evaluations is None else max_evaluations,
+        max_time,
+    )
+    if population_size is None:
+        population_size = chosen.get("population_size", POPULATION)
     evolution = Evolution(
         examiner,
         breeder,
@@ -91,27 +117,35 @@ def evolve(
         n_jobs=n_jobs,
     )
 
-    last, interrupted = None, True
+    last, best = None, None
     try:
         for last in evolution:
             if listener:
                 listener(last, examiner)
-        if engine == "push":
-            # Cases kept back may guard a program that has passed them, but must not shape one.
-            cases = problem.distinct if examiner.solved else examiner.training
-            examiner.best = simplify(examiner.best, problem, cases, seed, evolution.threads)
-        interrupted = False
+        best = _simplified(examiner, seed, evolution.threads)
     except KeyboardInterrupt:
         pass
     if last is None:
         raise KeyboardInterrupt  # it came before there was anything to keep
-    reason = "interrupted" if interrupted else str(last.stop_reason)
-    program = Tree(examiner.best.to_nodes()[1:]) if engine == "tree" else examiner.best
-    best = Best(program, *problem.score(program))
-    kept = len(examiner.kept_back)
-    return Run(
-        best.error == 0, best, last.number, last.evaluations, last.seconds, reason, seed, kept
-    )
+    reason = str(last.stop_reason) if best else "interrupted"
+    best = best or Best(examiner.best, *problem.score(examiner.best, evolution.threads))
+    seconds, kept = last.seconds - examiner.check_seconds, len(examiner.kept_back)
+    return Run(best.error == 0, best, last.number, last.evaluations, seconds, reason, seed, kept)
+
+
+def _simplified(examiner: Examiner, seed: int, threads: int) -> Best:
+    problem = examiner.problem
+    while True:
+        # Cases kept back may guard a program that has passed them, but must not shape one.
+        cases = problem.distinct if examiner.solved else examiner.training
+        program = simplify(examiner.best, problem, cases, seed, threads)
+        best = Best(program, *problem.score(program, threads))
+        if best.error == 0 or not examiner.solved:
+            return best
+        # It has lost something that only a further case needs.
+        if (harder := problem.refute(program, 0, threads)) is None:
+            return best
+        problem = harder
 
 
 def synthesize(
@@ -131,7 +165,7 @@ def synthesize(
     return evolve(problem, keep_back=keep_back, **options)
 
 
-def _split_cases(problem: Problem, share: float, seed: int) -> tuple[Indices, Indices]:
+def _split_cases(problem: BaseProblem, share: float, seed: int) -> tuple[Indices, Indices]:
     cases = np.random.default_rng(seed).permutation(problem.distinct)
     if check_number("the share of cases kept back", share, 0, 0.9) == 0:
         return cases, cases[:0]
@@ -142,17 +176,3 @@ def _split_cases(problem: Problem, share: float, seed: int) -> tuple[Indices, In
         )
     count = min(max(round(share * len(cases)), 1), len(cases) - 1)
     return cases[count:], cases[:count]
-
-
-def _engine_for(problem: Problem, name: str, training: Indices, settings: dict[str, Any]) -> Engine:
-    if name not in ENGINES:
-        raise unknown("engine", name, ENGINES)
-    problem.check_engine(name)
-    tunable = {field.name for field in fields(ENGINES[name])} - {"atoms", "variables"}
-    for key in settings.keys() - tunable:
-        raise unknown("setting", key, sorted({*tunable, "patience", "sampling", "sample_share"}))
-    has_floats = "float" in problem.output_stacks
-    settings = {"selection": "epsilon-lexicase" if has_floats else "lexicase", **settings}
-    if name == "tree":
-        return TreeEngine(variables=len(problem.input_stacks), **settings)
-    return PushEngine(atoms=problem.atoms(training), **settings)

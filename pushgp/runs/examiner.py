@@ -1,7 +1,9 @@
 """Scoring an engine's genomes on a problem's cases, and keeping the best program."""
 
 import math
+import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +12,8 @@ from pushgp.evolution.population import Errors, Genomes, Indices, Population
 from pushgp.evolution.problem import Engine, Objective
 from pushgp.evolution.sampling import farthest_first
 from pushgp.evolution.stage import Stage
-from pushgp.interpreter import Programs, pairs_of
-from pushgp.problems.cases import Problem
+from pushgp.interpreter import Programs
+from pushgp.problems.base import BaseProblem, ProgramAt
 from pushgp.push.programs import Program, parse
 
 SAMPLINGS = ("all", "random", "informed")
@@ -40,7 +42,7 @@ class Examiner(Objective):
 
     def __init__(
         self,
-        problem: Problem,
+        problem: BaseProblem,
         engine: Engine,
         sampling: Sampling,
         training: Indices,
@@ -50,35 +52,50 @@ class Examiner(Objective):
         self.training, self.kept_back = training, kept_back
         self.best = parse("()")
         self.solved = False
+        self.check_seconds = 0.0  # of the check that the solution passed
         self._record = (math.inf, math.inf)  # the best one's failures, then its error
-        self._fewest_failures = math.inf
+        self._standing = math.inf
         self._next_cases: Indices | None = None
 
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
-        programs = self.engine.express(genomes, stage)
         generator = stage.generator()
         cases = self._next_cases
         if cases is None:
             cases = generator.permutation(self.training)[: self._sample_size()]
-        errors = self._errors(programs, cases, stage)
+        batch = self._batch(genomes, stage)
+        if self.engine.selection.endswith("lexicase"):
+            errors = self.problem.errors(*batch, cases, stage.threads).reshape(len(genomes), -1)
+            merits = [errors.sum(axis=1)] * self._has_few_cases + [(errors > 0).sum(axis=1)]
+        else:
+            errors = self.problem.total_errors(*batch, cases, stage.threads)
+            merits = [errors]
 
         # Half are the best, and half are any: the best alone would all pass the same cases.
-        ranked = np.lexsort((programs.lengths, (errors > 0).sum(axis=(1, 2))))
-        others = generator.choice(len(ranked), FINALISTS // 2)
-        self._examine(programs.take(np.append(ranked[: FINALISTS // 2], others)), stage)
-        return errors.reshape(len(genomes), -1)
+        last = min(FINALISTS // 2, len(genomes)) - 1
+        leaders = np.flatnonzero(merits[-1] <= np.partition(merits[-1], last)[last])
+        ranked = leaders[np.lexsort([keys[leaders] for keys in (genomes.lengths, *merits)])]
+        others = generator.choice(len(genomes), FINALISTS // 2)
+        self._examine(genomes.take(np.append(ranked[: FINALISTS // 2], others)), stage)
+        return errors
 
     @property
-    def failures(self) -> int:
-        """Of the best program."""
-        return int(self._record[0])
+    def progress(self) -> str:
+        failures, error = self._record
+        if self._has_few_cases:
+            return f"The best so far has an error of {error:g}."
+        return f"The best so far fails {int(failures):,} of the training cases."
 
     def standing(self, population: Population) -> float:
         """The finalists' fewest failures. Errors on a sample rise and fall with the sample."""
-        return self._fewest_failures
+        return self._standing
 
     def is_solved(self, population: Population) -> bool:
         return self.solved
+
+    @property
+    def _has_few_cases(self) -> bool:
+        """Then a count of failures says too little, and errors are looked at too."""
+        return len(self.training) < FEWEST_SAMPLED
 
     def _sample_size(self) -> int:
         if self.sampling.sampling == "all":
@@ -86,37 +103,39 @@ class Examiner(Objective):
         size = min(round(self.sampling.sample_share * len(self.training)), MOST_SAMPLED)
         return min(max(size, FEWEST_SAMPLED), len(self.training))
 
-    def _errors(self, programs: Genomes, cases: Indices, stage: Stage) -> Errors:
-        batch = Programs.of_nodes(programs.genes)
-        return self.problem.errors(batch, lambda i: _program(programs, i), cases, stage.threads)
+    def _batch(self, genomes: Genomes, stage: Stage) -> tuple[Programs, ProgramAt]:
+        return self.engine.express(genomes, stage), partial(self.engine.program, genomes)
 
     def _examine(self, finalists: Genomes, stage: Stage) -> None:
-        cases = self.training[:MOST_EXAMINED]
-        errors = self._errors(finalists, cases, stage).sum(axis=2)
+        cases, batch = self.training[:MOST_EXAMINED], self._batch(finalists, stage)
+        errors = self.problem.errors(*batch, cases, stage.threads).sum(axis=2)
         failures, totals = (errors > 0).sum(axis=1), errors.sum(axis=1)
         best = int(np.lexsort((finalists.lengths, totals, failures))[0])
-        self._fewest_failures, self._next_cases = float(failures[best]), None
+        self._standing = float(totals.min() if self._has_few_cases else failures[best])
+        self._next_cases = None
         if self.sampling.sampling == "informed":
             size = min(self._sample_size(), len(cases))
             self._next_cases = cases[farthest_first(errors == 0, size, stage.generator())]
         if failures[best] == 0 or (failures[best], totals[best]) < self._record:
-            self.best, self._record = _program(finalists, best), (failures[best], totals[best])
+            self.best = self.engine.program(finalists, best)
+            self._record = failures[best], totals[best]
         if failures[best] == 0:
             self._validate(self.best, stage)
 
     def _validate(self, program: Program, stage: Stage) -> None:
         cases = np.append(self.training[MOST_EXAMINED:], self.kept_back)
         (errors,) = self.problem.case_errors([program], cases, stage.threads)
-        failed = cases[errors > 0]
+        failed, began = cases[errors > 0], time.perf_counter()
+        if not len(failed) and (harder := self.problem.refute(program, stage.key, stage.threads)):
+            self.problem, failed = harder, np.array([len(harder) - 1])
+            (errors,) = harder.case_errors([program], failed)
         self.solved = not len(failed)
-        if not self.solved:
-            # One is enough to refute the program, and the rest can still test the next.
-            self.training = np.append(failed[0], self.training[self.training != failed[0]])
-            self.kept_back = self.kept_back[self.kept_back != failed[0]]
-            if self._next_cases is not None:
-                self._next_cases = np.append(self._next_cases, failed[0])
-            self._record = len(failed), errors.sum()
-
-
-def _program(programs: Genomes, index: int) -> Program:
-    return Program(pairs_of(programs.genes[index, : programs.lengths[index]]))
+        if self.solved:
+            self.check_seconds = time.perf_counter() - began
+            return
+        # One is enough to refute the program, and the rest can still test the next.
+        self.training = np.append(failed[0], self.training[self.training != failed[0]])
+        self.kept_back = self.kept_back[self.kept_back != failed[0]]
+        if self._next_cases is not None:
+            self._next_cases = np.append(self._next_cases, failed[0])
+        self._record = len(failed), errors.sum()

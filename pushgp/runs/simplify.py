@@ -1,13 +1,16 @@
 """Automatic simplification: take parts out of a program while it does no worse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from pushgp.evolution.population import Indices
 from pushgp.interpreter import Op
-from pushgp.problems.cases import Problem
+from pushgp.problems.base import BaseProblem
 from pushgp.push.programs import Node, Program
+from pushgp.push.trees import Tree
+from pushgp.push.typed_trees import TypedTree
+from pushgp.runs.prune import prunings
 
 PAIRS = 300  # random pairs of cuts tried when no single cut works
 FIRST_CASES = 24  # most cuts fail on a few cases, so only the rest meet them all
@@ -16,32 +19,38 @@ _OPEN, _CLOSE = (Op.LIST, 0), (-1, 0)
 
 
 def simplify(
-    program: Program, problem: Problem, cases: Indices, seed: int = 0, threads: int = 1
+    program: Program, problem: BaseProblem, cases: Indices, seed: int = 0, threads: int = 1
 ) -> Program:
     """A program no longer than this one, whose error is no greater on any of these cases."""
     generator = np.random.default_rng(seed)
     cases = generator.permutation(cases)
     (bar,) = problem.case_errors([program], cases, threads)
 
-    def shortest_that_passes(candidates: list[Program]) -> Program | None:
-        errors = problem.case_errors(candidates, cases[:FIRST_CASES], threads)
-        hopeful = [candidates[i] for i in np.flatnonzero((errors <= bar[:FIRST_CASES]).all(axis=1))]
+    def shortest_that_passes(candidates: Sequence[Program]) -> Program | None:
+        errors = problem.case_errors(list(candidates), cases[:FIRST_CASES], threads)
+        hopeful = [
+            candidates[int(i)] for i in np.flatnonzero((errors <= bar[:FIRST_CASES]).all(axis=1))
+        ]
         for candidate in sorted(hopeful, key=len):
             if (problem.case_errors([candidate], cases, threads) <= bar).all():
                 return candidate
         return None
 
-    while len(program) > 1:
-        words = _words(program)
-        cuts = list(_cuts(words))
-        shorter = shortest_that_passes([_without(words, cut) for cut in cuts])
-        if shorter is None:
-            pairs = generator.integers(len(cuts), size=(PAIRS, 2))
-            shorter = shortest_that_passes([_without(words, cuts[a] | cuts[b]) for a, b in pairs])
+    while len(program) > 1 and not isinstance(program, Tree):
+        batches = prunings(program) if isinstance(program, TypedTree) else _cut(program, generator)
+        shorter = next((p for p in map(shortest_that_passes, batches) if p is not None), None)
         if shorter is None:
             break
         program = shorter
     return program
+
+
+def _cut(program: Program, generator: np.random.Generator) -> Iterator[list[Program]]:
+    words = _words(program)
+    cuts = list(_cuts(words))
+    yield [_without(words, cut) for cut in cuts]
+    pairs = generator.integers(len(cuts), size=(PAIRS, 2))
+    yield [_without(words, cuts[a] | cuts[b]) for a, b in pairs]
 
 
 def _words(program: Program) -> list[Node]:

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pushgp import InputError, Program, PushEngine, parse
-from pushgp.engines.nodes import GENE
 from pushgp.evolution.population import Genomes
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import pairs_of
+from pushgp.push.symbols import GENE
 
 STAGE = Stage(0, 1, "vary")
 ATOMS = dict.fromkeys(["1", '"a b"', "[1 2]", "exec_if", "exec_dup", "exec_s", "in1"], 1.0)
@@ -24,7 +24,7 @@ def plushy(*texts, capacity=80):
 
 
 def programs_of(engine, genomes):
-    programs = engine.express(genomes, STAGE)
+    programs = engine.translate(genomes, STAGE)
     rows = zip(programs.genes, programs.lengths, strict=True)
     return [Program(pairs_of(nodes[:length])) for nodes, length in rows]
 
@@ -73,7 +73,7 @@ def test_uniform_mutation_changes_genes_at_its_rate():
 
 def test_subtree_crossover_puts_any_point_in_the_place_of_any():
     engine = only("subtree_crossover", atoms=ATOMS, genome="nested", max_size=163)
-    parents = PushEngine(atoms=ATOMS).express(plushy("1 2", "3"), STAGE)
+    parents = PushEngine(atoms=ATOMS).translate(plushy("1 2", "3"), STAGE)
     children = programs_of(engine, engine.vary(parents, np.tile([0, 1], (500, 1)), STAGE))
     assert set(map(str, children)) == {"3", "(3)", "(3 2)", "((3) 2)", "(1 3)", "(1 (3))"}
 
@@ -98,7 +98,7 @@ def test_genomes_stay_within_their_cap_and_give_sound_programs(genome, max_size,
         stage = Stage(seed, generation, "vary")
         genomes = engine.vary(genomes, stage.generator().integers(6, size=(6, 2)), stage)
         assert 1 <= genomes.lengths.min() <= genomes.lengths.max() <= max_size
-    roots = engine.express(genomes, STAGE).genes["points"][:, 0]
+    roots = engine.translate(genomes, STAGE).genes["points"][:, 0]
     assert [len(program) for program in programs_of(engine, genomes)] == roots.tolist()
 
 

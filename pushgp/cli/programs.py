@@ -1,0 +1,160 @@
+"""`pushgp score`, `replay`, `draw` and `problems`."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pushgp.cli.shared import engine_option, json_option, printable, set_option, write_json
+from pushgp.errors import InputError, check_count, check_number
+from pushgp.push.diagrams import Drawable
+from pushgp.push.formulas import parse_any_tree
+from pushgp.push.threads import thread_count
+
+if TYPE_CHECKING:
+    from pushgp.problems.base import BaseProblem
+    from pushgp.problems.replays import Frame
+
+MOST_SIDE_BY_SIDE = 60  # frames; on a terminal, more are played one after another
+
+options_option = set_option("An option of the problem, such as goal=WORD. May be repeated.")
+
+
+def _problem(name: str, settings: dict[str, Any]) -> "BaseProblem":
+    from pushgp.problems.catalog import find_problem
+
+    return find_problem(name, **settings)
+
+
+def describe_score(score: Any) -> str:
+    moves = getattr(score, "moves", None)
+    return f"{score.hits:,} of {score.cases:,} cases right" + (
+        "" if moves is None else f", in {moves:,} moves"
+    )
+
+
+@click.command(epilog="Example: pushgp score blocks '(DU (MS NN) (NOT NN))'")
+@click.argument("problem")
+@click.argument("program")
+@engine_option
+@options_option
+@json_option
+def score(
+    problem: str, program: str, engine: str | None, settings: dict[str, Any], as_json: bool
+) -> None:
+    """Score PROGRAM on PROBLEM. PROGRAM is a prefix tree, a formula or a Push program."""
+    found = _problem(problem, settings)
+    result = found.score(found.read(program, engine), thread_count(-1))
+    if as_json:
+        write_json(result._asdict())
+    else:
+        click.echo(f"Error {result.error:g}; {describe_score(result)}.")
+
+
+@click.command(epilog="Example: pushgp replay blocks '(DU (MS NN) (NOT NN))' --start UNI")
+@click.argument("problem")
+@click.argument("program")
+@click.option("--start", metavar="STATE", help="Such as the letters on the stack, bottom first.")
+@click.option("--case", type=int, help="Start from this case, counted from 0.  [default: the last]")
+@click.option("--delay", default=0.05, help="Seconds between the frames of a long replay.")
+@engine_option
+@options_option
+@json_option
+def replay(
+    problem: str,
+    program: str,
+    start: str | None,
+    case: int | None,
+    delay: float,
+    engine: str | None,
+    settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Show PROGRAM acting on the world of PROBLEM, move by move."""
+    from pushgp.problems import replays
+
+    found = replays.world_problem(_problem(problem, settings))
+    if start is not None and case is not None:
+        raise InputError("give --start or --case, not both")
+    chosen = found.cases[-1 if case is None else check_count("--case", case, 0, len(found) - 1)]
+    if start is not None:
+        chosen = replays.read_case(found, start)
+    frames = replays.replay(found, found.read(program, engine), chosen)
+    if as_json:
+        write_json({"frames": [frame._asdict() for frame in frames]})
+    else:
+        _show(frames, check_number("--delay", delay, 0, 60))
+        click.echo(f"Error {frames[-1].error:g} after {frames[-1].move:,} moves.")
+
+
+def _show(frames: "list[Frame]", delay: float) -> None:
+    from rich.columns import Columns
+    from rich.console import Console
+    from rich.live import Live
+    from rich.panel import Panel
+    from rich.text import Text
+
+    panels = [
+        Panel.fit(
+            Text("\n".join(map(printable, frame.picture.split("\n")))),
+            title=Text(f"{frame.move} {frame.action}" if frame.action else "start"),
+        )
+        for frame in frames
+    ]
+    console = Console()
+    if len(panels) <= MOST_SIDE_BY_SIDE or not console.is_terminal:
+        console.print(Columns(panels))
+        return
+    with Live(console=console, auto_refresh=False) as live:
+        for panel in panels:
+            live.update(panel, refresh=True)
+            time.sleep(delay)
+
+
+@click.command(epilog="Example: pushgp draw '(DU (MS NN) (NOT NN))' --problem blocks")
+@click.argument("tree")
+@click.option("--problem", help="Whose primitives TREE uses. Without one, TREE is a formula.")
+@click.option("--out", metavar="FILE.svg", help="Write an SVG image.")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options_option
+def draw(
+    tree: str, problem: str | None, out: str | None, force: bool, settings: dict[str, Any]
+) -> None:
+    """Draw TREE as a diagram."""
+    parsed = _problem(problem, settings).read(tree, "tree") if problem else parse_any_tree(tree)
+    assert isinstance(parsed, Drawable)
+    if out is None:
+        click.echo(parsed.diagram())
+        return
+    if not out.lower().endswith(".svg"):
+        raise InputError(f"--out writes an SVG image, so {out!r} should end in .svg")
+    image = parsed.svg()
+    try:
+        with Path(out).open("w" if force else "x", encoding="utf-8") as file:
+            file.write(image)
+    except OSError as error:
+        hint = "; --force replaces it" if isinstance(error, FileExistsError) else ""
+        raise InputError(f"cannot write {out!r}: {error.strerror}{hint}") from None
+
+
+@click.command(epilog="Example: pushgp problems examples/digits.py")
+@click.argument("files", nargs=-1)
+@json_option
+def problems(files: tuple[str, ...], as_json: bool) -> None:
+    """List the built-in problems, or those in FILES (file.py or file.py:name)."""
+    from pushgp.problems.catalog import BUILT_IN, problems_in
+
+    found: dict[str, BaseProblem] = {}
+    for name in files or BUILT_IN:
+        if name.endswith(".py"):
+            found |= {f"{name}:{key}": problem for key, problem in problems_in(name).items()}
+        else:
+            found[name] = _problem(name, {})
+    if as_json:
+        write_json({"problems": [{"name": n, "engines": p.engines} for n, p in found.items()]})
+        return
+    for name, problem in found.items():
+        cases = f"{len(problem):,} case{'s' * (len(problem) > 1)}"
+        names = f"; primitives: {' '.join(problem.primitives.names)}" if problem.primitives else ""
+        click.echo(f"{name}: {cases}; engines: {', '.join(problem.engines)}{names}")

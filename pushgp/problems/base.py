@@ -1,0 +1,119 @@
+"""What a search asks of any problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pushgp.errors import InputError
+from pushgp.evolution.population import Errors, Indices
+from pushgp.interpreter import Programs
+from pushgp.push.machine import Interpreter
+from pushgp.push.primitive_sets import PrimitiveSet
+from pushgp.push.programs import Program, parse
+
+TREE_STEPS = Interpreter.step_limit  # loops and subroutines take more steps than Push gets
+
+ProgramAt = Callable[[int], object]  # a program of a batch, for a message
+Settings = Mapping[str, Mapping[str, Any]]
+
+
+class Score(NamedTuple):
+    error: float  # summed over the cases; 0 is perfect
+    hits: int
+    cases: int
+
+
+class BaseProblem(ABC):
+    """`settings` holds, by engine, what suits this problem better than the usual defaults."""
+
+    primitives: PrimitiveSet | None
+    settings: Settings
+    distinct: Indices  # the cases that a search may use
+    interpreter: Interpreter
+    tree_interpreter: Interpreter
+    has_float_errors = False
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def engines(self) -> list[str]:
+        """The first is the default."""
+
+    @abstractmethod
+    def atoms(self, cases: Indices) -> dict[str, float]:
+        """What Push programs are made of, with weights. Only these cases are looked at."""
+
+    @abstractmethod
+    def errors(
+        self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
+    ) -> Errors:
+        """An array of programs × cases × outputs."""
+
+    def total_errors(
+        self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
+    ) -> Errors:
+        totals: Errors = self.errors(programs, program_at, cases, threads).sum(axis=(1, 2))
+        return totals
+
+    def case_errors(self, programs: list[Program], cases: Indices, threads: int = 1) -> Errors:
+        """An array of programs × cases."""
+        parsed = Programs.of_code(list(programs), parse)
+        summed: Errors = self.errors(parsed, programs.__getitem__, cases, threads).sum(axis=2)
+        return summed
+
+    def score(self, program: Program | str, threads: int = 1) -> Any:
+        """Its `error`, `hits` and `cases`."""
+        (errors,) = self.case_errors([self.read(program)], np.arange(len(self)), threads)
+        return Score(float(errors.sum()), int((errors == 0).sum()), len(self))
+
+    def refute(self, program: Program, seed: int, threads: int) -> Self | None:
+        """This problem with one more case, on which the program fails; None if there is none."""
+        return None
+
+    def check_engine(self, engine: str) -> None:
+        if engine not in self.engines:
+            raise InputError(f"this problem is for the engines {', '.join(self.engines)}")
+
+    def instruction_for(self, name: str) -> str:
+        """The Push atom that a user means by a name."""
+        return name.lower()
+
+    def read(self, program: Program | str, engine: str | None = None) -> Program:
+        """Read a program as that engine writes it; without one, as any of the problem's does."""
+        if isinstance(program, Program):
+            return program
+        if engine is not None:
+            self.check_engine(engine)
+        complaints = []
+        for is_tree in dict.fromkeys(
+            name == "tree" for name in ([engine] if engine else self.engines)
+        ):
+            try:
+                return self.read_tree(program) if is_tree else parse(program)
+            except InputError as error:
+                complaints.append(error)
+        raise complaints[0]
+
+    def read_tree(self, text: str) -> Program:
+        assert self.primitives is not None
+        return self.primitives.parse(text)
+
+    def interpreter_for(self, are_trees: bool) -> Interpreter:
+        return self.tree_interpreter if are_trees else self.interpreter
+
+
+def checked_settings(settings: object) -> Settings:
+    given = {} if settings is None else settings
+    if not isinstance(given, Mapping) or not all(isinstance(s, Mapping) for s in given.values()):
+        raise InputError("settings must map engines to settings, as in {'tree': {'max_size': 50}}")
+    return given
+
+
+def checked_primitives(primitives: object) -> PrimitiveSet | None:
+    if not isinstance(primitives, PrimitiveSet | None):
+        raise InputError(f"primitives must be a PrimitiveSet, not {primitives!r:.40}")
+    return primitives

@@ -1,0 +1,68 @@
+"""Watching a program act on a world."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pushgp.errors import InputError
+from pushgp.interpreter import DEFINITIONS, Columns, Ending, Execution, World
+from pushgp.problems.base import BaseProblem
+from pushgp.problems.catalog import find_problem
+from pushgp.problems.worlds import WorldProblem
+from pushgp.push.custom import blame
+from pushgp.push.programs import Program
+
+_LAST_CASE = object()
+
+
+class Frame(NamedTuple):
+    move: int
+    action: str | None  # None in the first frame
+    error: float
+    picture: str
+
+
+def replay(
+    problem: BaseProblem | str, program: Program | str, case: Any = _LAST_CASE
+) -> list[Frame]:
+    """The world at the start, and after each move. By default it starts from the last case."""
+    found = world_problem(find_problem(problem))
+    program, case = found.read(program), found.cases[-1] if case is _LAST_CASE else case
+    table, interpreter = found.world.table([case]), found.interpreter_for(program.is_tree)
+    execution = Execution(program, interpreter, Columns([], [[]]), {}, 0, False)
+    names = {DEFINITIONS[deed.code].op: name for name, deed in found.deeds.items()}
+    try:
+        frames = list(_frames(execution, execution.enter(found.world, table), names))
+        for error, _ in execution.failures:
+            raise error
+    except Exception as error:
+        raise blame(error, program, case) from error
+    if execution.ending in (Ending.NO_SUCH_INPUT, Ending.NO_SUCH_WORLD):
+        raise InputError(f"step {execution.steps} needs an input or a world that is not there")
+    return frames
+
+
+def world_problem(problem: BaseProblem) -> WorldProblem:
+    if not isinstance(problem, WorldProblem):
+        raise InputError("this problem has no world to show; `pushgp exec --trace` shows stacks")
+    return problem
+
+
+def read_case(problem: WorldProblem, text: str) -> Any:
+    """As the world reads it or, if it does not, as JSON."""
+    if (case := problem.world.read_case(text)) is not NotImplemented:
+        return case
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{text[:60]!r} is not JSON, such as 7, [1, 2] or '\"text\"'") from None
+
+
+def _frames(execution: Execution, world: World, names: dict[int, str]) -> Iterator[Frame]:
+    shown, op, running = -1, -1, True
+    while running:
+        if world.moves != shown:
+            shown = world.moves
+            yield Frame(shown, names.get(op), world.verdict(), str(world.picture()))
+        op, running = execution.next_op, execution.step()
+    world.verdict()  # a sensor may have raised

@@ -1,0 +1,187 @@
+"""A problem in which a program acts on a world."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pushgp.errors import InputError, check_count, check_flag
+from pushgp.evolution.population import Errors, Indices
+from pushgp.interpreter import Columns, Programs, World
+from pushgp.problems.base import (
+    TREE_STEPS,
+    BaseProblem,
+    ProgramAt,
+    Settings,
+    checked_primitives,
+    checked_settings,
+)
+from pushgp.problems.scoring import WorldScoring
+from pushgp.problems.vocabulary import named
+from pushgp.push.batches import raise_failures
+from pushgp.push.deeds import primitives_of
+from pushgp.push.machine import Interpreter
+from pushgp.push.primitive_sets import PrimitiveSet
+from pushgp.push.primitives import ACTION, Primitive
+from pushgp.push.programs import Program, parse
+from pushgp.push.threads import run_job
+from pushgp.push.values import listed
+
+PUSH_STEPS = 1000
+MOST_STEPS = 10_000_000
+
+Checks = Callable[[np.random.Generator], Iterable[Sequence[Any] | NDArray[Any]]]
+
+
+class WorldScore(NamedTuple):
+    error: float
+    hits: int
+    cases: int
+    moves: int
+
+
+class WorldProblem(BaseProblem):
+    """`WorldProblem(Maze(), cases)`. A case is any value; the world's `start` gets a copy of it.
+
+    `primitives` and `instructions` replace the world's own with conditionals and sequences.
+    `checks(generator)` gives batches of further cases: a solution must pass them, and `score` uses
+    them. `step_limit` is for Push programs, and `tree_step_limit` for trees.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        cases: Iterable[Any] = (None,),
+        *,
+        primitives: PrimitiveSet | None = None,
+        instructions: Iterable[str] | None = None,
+        checks: Checks | None = None,
+        step_limit: int = PUSH_STEPS,
+        tree_step_limit: int = TREE_STEPS,
+        round_limit: int = 100,
+        settings: Settings | None = None,
+    ) -> None:
+        self.world, self.checks = _checked_world(world), checks
+        self.deeds = primitives_of(type(world))  # type: ignore[arg-type]
+        self._set_cases(listed(cases, "cases"))
+        self.primitives = checked_primitives(primitives) or _usual_primitives(self.deeds.values())
+        self.settings = checked_settings(settings)
+        self._atoms = named(self._usual_instructions() if instructions is None else instructions)
+        self.interpreter = Interpreter(
+            step_limit=check_count("step_limit", step_limit, 1, MOST_STEPS),
+            round_limit=round_limit,
+            stack_limit=1000,
+            heap_limit=2**16,
+            length_limit=1000,
+        )
+        tree_steps = check_count("tree_step_limit", tree_step_limit, 1, MOST_STEPS)
+        self.tree_interpreter = replace(self.interpreter, step_limit=tree_steps)
+
+    def _set_cases(self, cases: list[Any]) -> None:
+        if not cases:
+            raise InputError("there are no cases")
+        self.cases, self.distinct = cases, np.arange(len(cases))
+        self._table = self.world.table(cases)
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @property
+    def engines(self) -> list[str]:
+        return ["tree", "push"]
+
+    def atoms(self, cases: Indices) -> dict[str, float]:
+        return self._atoms
+
+    def instruction_for(self, name: str) -> str:
+        codes = {own.lower(): deed.code for own, deed in self.deeds.items()}
+        return codes.get(name.lower(), name.lower())
+
+    def errors(
+        self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
+    ) -> Errors:
+        job = self._run(programs, program_at, self.cases, self._table, cases, threads)
+        return job.errors[:, :, None]
+
+    def score(self, program: Program | str, threads: int = 1) -> WorldScore:
+        totals = np.zeros(4)
+        for _, job in self._checked(self.read(program), 0, threads):
+            totals += job.errors.sum(), (job.errors == 0).sum(), job.errors.size, job.moves.sum()
+        return WorldScore(float(totals[0]), *map(int, totals[1:]))
+
+    def refute(self, program: Program, seed: int, threads: int) -> Self | None:
+        for cases, job in self._checked(program, seed, threads) if self.checks else ():
+            if job.errors.any():
+                harder = copy(self)
+                harder._set_cases([*self.cases, cases[int(job.errors.argmax())]])
+                return harder
+        return None
+
+    def _checked(
+        self, program: Program, seed: int, threads: int
+    ) -> Iterator[tuple[Any, WorldScoring]]:
+        programs = Programs.of_code([program], parse)
+        for cases in self.checks(np.random.default_rng(seed)) if self.checks else [self.cases]:
+            table, chosen = self.world.table(cases), np.arange(len(cases))
+            yield cases, self._run(programs, lambda _: program, cases, table, chosen, threads)
+
+    def _run(
+        self,
+        programs: Programs,
+        program_at: ProgramAt,
+        cases: Any,
+        table: Any,
+        chosen: Indices,
+        threads: int,
+    ) -> WorldScoring:
+        no_inputs = Columns([], np.empty((len(cases), 0)))
+        interpreter = self.interpreter_for(programs.are_trees)
+        job = WorldScoring(programs, interpreter, no_inputs, chosen, 0, False)
+        job.enter(self.world, table)
+        # Threads would only pass the GIL to and fro.
+        run_job(job, 1 if hasattr(self.world, "__dict__") else threads)
+        raise_failures(job, program_at, cases)
+        return job
+
+    def _usual_instructions(self) -> list[str]:
+        stacks = {word for deed in self.deeds.values() for word in deed.effect.split()}
+        words = [deed.code for deed in self.deeds.values()] * 3
+        words += ["exec_if", "exec_when", "boolean_not", "boolean_and", "boolean_or"]
+        words += [] if self.world.repeats else ["exec_while", "exec_do*while"]
+        for stack in sorted(stacks & {"integer", "float", "char"}):
+            words += [f"{stack}_eq", f"{stack}_dup"]
+        for stack, zero in (("integer", "0"), ("float", "0.0")):
+            if stack in stacks:
+                words += [zero, zero.replace("0", "1", 1), f"{stack}_add", f"{stack}_lt"]
+        return words
+
+
+def _checked_world(world: object) -> World:
+    if not isinstance(world, World):
+        raise InputError(f"expected an instance of a World, such as Maze(), not {world!r:.60}")
+    if check_flag("repeats", world.repeats) and world.action_limit is None:
+        raise InputError(f"{type(world).__name__} repeats, so it needs an action_limit")
+    if world.action_limit is not None:
+        check_count("action_limit", world.action_limit, 1, MOST_STEPS)
+    return world
+
+
+def _usual_primitives(deeds: Iterable[Primitive]) -> PrimitiveSet:
+    """Actions in sequences and conditionals. Values are compared, or made of small constants."""
+    primitives: list[Primitive | str] = [*deeds, "PROGN2", "PROGN3"]
+    given = {deed.gives for deed in deeds}
+    for kind in sorted({deed.gives for deed in deeds if deed.acts} - {ACTION}):
+        primitives.append(Primitive(f"DO-{kind.upper()}", f"{kind} --", f"{kind}_pop"))
+    for kind in sorted(given & {"integer", "float", "char"}):
+        for test in ("eq",) if kind == "char" else ("eq", "lt"):
+            effect = f"{kind} {kind} -- boolean"
+            primitives.append(Primitive(f"{kind}-{test}".upper(), effect, f"{kind}_{test}"))
+    primitives += ["IF", "NOT", "AND", "OR"] if given != {ACTION} else []
+    used = given | {kind for deed in deeds for kind in deed.takes}
+    if "boolean" in used - given:
+        primitives += [Primitive(word.upper(), "-- boolean", word) for word in ("true", "false")]
+    spans = {"integer": (0, 9), "float": (-1, 1)}
+    return PrimitiveSet(ACTION, primitives, constants={k: spans[k] for k in spans if k in used})

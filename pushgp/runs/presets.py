@@ -1,0 +1,41 @@
+"""Named groups of a search's parameters. The command line reads their names without NumPy."""
+
+from typing import Any
+
+from pushgp.errors import InputError, unknown
+
+_TOURNAMENTS = {"selection": "tournament", "sampling": "all"}
+_KOZA = {
+    **dict.fromkeys(("point_mutation", "subtree_mutation", "insertion", "deletion"), 0),
+    **{"crossover": 0.9, "reproduction": 0.1, "function_share": 0.9},
+    **{"initial_depths": (2, 6), "max_depth": 17, "max_size": 1024},
+    **{"selection": "proportionate", "sampling": "all", "elite_share": 0, "shorter_share": 0},
+    **{"subroutines": (), "patience": None},
+}
+_ALTERING = {
+    **{"subroutines": (), "subroutine_creation": 0.03, "subroutine_duplication": 0.01},
+    **{"subroutine_deletion": 0.01, "argument_duplication": 0.01, "argument_deletion": 0.01},
+}
+
+# By name, then by engine; None stands for any.
+PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
+    "quick": {None: {"max_evaluations": 200_000}},
+    "classic": {
+        "push": {"settings": {"genome": "nested", **_TOURNAMENTS}},
+        "tree": {"settings": _TOURNAMENTS},
+    },
+    "koza": {"tree": {"population_size": 500, "max_generations": 51, "settings": _KOZA}},
+    "subroutines": {"tree": {"settings": {"subroutines": (2, 3)}}},
+    "architecture": {"tree": {"settings": _ALTERING}},
+}
+
+
+def preset_for(name: str | None, engine: str) -> dict[str, Any]:
+    if name is None:
+        return {}
+    if not isinstance(name, str) or name not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    if not {engine, None} & PRESETS[name].keys():
+        engines = " and ".join(map(str, PRESETS[name]))
+        raise InputError(f"the preset {name} is for the engine {engines}, not {engine}")
+    return PRESETS[name].get(engine) or PRESETS[name][None]
