@@ -30,6 +30,9 @@ cdef class Programs:
     cdef Entry entry(self, Py_ssize_t index, void* scratch) noexcept nogil:
         return self.entries[index]
 
+    cdef void describe(self, Py_ssize_t index, Setting* setting) noexcept nogil:
+        pass
+
     def are_bitwise(self, double inputs):
         """Whether they all treat a boolean's bits alike, and read at most so many inputs."""
         cdef Item code
@@ -66,8 +69,9 @@ cdef class Batch(Job):
     """Executes programs on chosen rows of the inputs. A subclass records what they leave."""
 
     def __init__(self, Programs programs, interpreter, Columns inputs, cases, seed, push_code):
+        interpreter = programs.interpreter or interpreter
         self.programs, self.interpreter, self.inputs = programs, interpreter, inputs
-        self.cases, self.seed, self.push_code = cases, seed, push_code
+        self.cases, self.seed, self.push_code = cases, seed, push_code or programs.build_children
         for place in range(self.cases.shape[0]):
             if not 0 <= self.cases[place] < inputs.rows:
                 raise IndexError(f"there is no case {self.cases[place]}")
@@ -86,6 +90,7 @@ cdef class Batch(Job):
         cdef Py_ssize_t start = 0, stop = 0, loaded = -1, count = 0, task, program, first, lane
         cdef Py_ssize_t programs = self.programs.count
         cdef Buffer scratch = Buffer(self.programs.scratch_size)
+        cdef const Py_ssize_t* cases
         cdef Entry entry
         cdef bint has_world = self.scene is not None
         if has_world:
@@ -102,9 +107,16 @@ cdef class Batch(Job):
                             owner.load_case(lane, first + lane, self.cases[first + lane])
                     entry = self.programs.entry(program, scratch.start)
                     owner.clear(entry.tree_points, count)
+                    cases = &self.cases[first]
+                    if self.programs.build_children:
+                        self.programs.describe(program, &owner.machine.setting)
+                        if owner.machine.setting.case >= 0:
+                            cases = &owner.machine.setting.case
+                            owner.load_case(0, 0, cases[0])
+                        load_setting(&owner.machine)
                     if has_world:
                         owner.machine.first_case = first
-                        owner.begin_worlds(entry.code, &self.cases[first])
+                        owner.begin_worlds(entry.code, cases)
                     load_program(&owner.machine, entry.code, self.push_code)
                     if not run_groups(self, &owner.machine, program):
                         break
@@ -124,7 +136,9 @@ cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil
             with gil:
                 error, place = (<list>m.failures).pop() if m.ending == FAILED else (None, 0)
                 error = Ending(m.ending) if error is None else error
-                batch.failures.append((program, batch.cases[place], error))
+                own_case = batch.programs.build_children and m.setting.case >= 0
+                place = m.setting.case if own_case else batch.cases[place]
+                batch.failures.append((program, place, error))
             batch.cancelled = True
             return False
         outcome = Outcome(
@@ -138,6 +152,21 @@ cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil
 cdef const double* answers_in(const Outcome* outcome, int stack, int below) noexcept nogil:
     cdef Machine* m = <Machine*>outcome.machine
     return top(m, stack) - below * STRIDE if below < m.group.depth[stack] else NULL
+
+
+cdef const Node* code_in(const Outcome* outcome, int stack) noexcept nogil:
+    cdef Machine* m = <Machine*>outcome.machine
+    cdef const double* items
+    cdef int point
+    if m.group.depth[stack] == 0:
+        return NULL
+    cdef Item code = peek_item(m, stack, 0)
+    for point in range(code.points if m.group.heap != m.heap_start else 0):
+        if STRING_LITERAL <= code[point].op <= NAME_LITERAL:
+            items = <const double*>address_of(code[point].value)
+            if m.heap_start <= items < m.group.heap:
+                return NULL
+    return code
 
 
 cdef void* world_in(const Outcome* outcome, Py_ssize_t lane) noexcept nogil:

@@ -74,7 +74,7 @@ cdef class Execution:
 
     def items(self, str name, kind):
         """A code stack's items, as objects of a subclass of `Code`. Copies share an object."""
-        cdef int stack = {"exec": EXEC, "code": CODE, "name": NAME}[name]
+        cdef int stack = {"exec": EXEC, "code": CODE, "name": NAME, "child": CHILD}[name]
         cdef Buffer written
         cdef Item item
         items, made = [], {}

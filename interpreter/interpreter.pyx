@@ -16,7 +16,7 @@ from libc.float cimport DBL_MAX, DBL_MIN, FLT_MIN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free, malloc, qsort, strtod
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from pushgp.streams cimport Stream, below, scramble, stream_for, uniform
 
@@ -31,6 +31,7 @@ include "groups.pxi"
 include "lists.pxi"
 include "sequences.pxi"
 include "values.pxi"
+include "likeness.pxi"
 include "casewise.pxi"
 include "custom.pxi"
 include "worlds.pxi"
@@ -49,6 +50,7 @@ include "instructions/strings.pxi"
 include "instructions/text.pxi"
 include "instructions/names.pxi"
 include "instructions/random.pxi"
+include "instructions/population.pxi"
 include "operators.pxi"
 include "instructions/formulas.pxi"
 include "instructions/trees.pxi"

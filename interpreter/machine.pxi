@@ -53,6 +53,7 @@ cdef class MachineOwner:
         m.keys = <double*>reserve(self.buffers, row_bytes)
         m.parked = <Group*>reserve(self.buffers, cases * sizeof(Group))
         self.fresh.heap = <double*>reserve(self.buffers, cases * heap_bytes(interpreter))
+        m.heap_start = self.fresh.heap
 
         cdef size_t arena_points = interpreter.memory_limit // sizeof(Node)
         self.fresh.arena = <Node*>reserve(self.buffers, arena_points * sizeof(Node))
@@ -110,6 +111,17 @@ cdef inline void load_program(Machine* m, Item program, bint push_code) noexcept
     push_item(m, EXEC, program)
     if push_code:
         push_item(m, CODE, program)
+
+
+cdef void load_setting(Machine* m) noexcept nogil:
+    """Start as an autoconstructive program does, with the inputs on their stacks."""
+    cdef int index, stack
+    m.group.draws = m.setting.salt
+    if m.setting.mate != NULL:
+        push_item(m, CODE, m.setting.mate)
+    for index in range(m.group.depth[CASES] - FIRST_INPUT):
+        stack = m.input_stacks[index]
+        copy_row(m, push(m, stack), row(m, CASES, FIRST_INPUT + index))
 
 
 cdef int per_case_stack(str name) except -1:

@@ -13,10 +13,7 @@ cdef class Code:
         cdef Node* node
         if self.nodes != NULL:
             raise TypeError("code cannot be changed")
-        self.buffers = []
-        self.nodes = <Node*>PyMem_Malloc(max(size, 1) * sizeof(Node))
-        if self.nodes == NULL:
-            raise MemoryError(f"cannot hold {size} points of code")
+        self.make_room(size)
         for point in range(size):
             node = &self.nodes[point]
             node.op, value = nodes[point]
@@ -26,17 +23,36 @@ cdef class Code:
             if awaited == 0 or not is_sound(node):
                 raise ValueError(f"point {point} of the code is malformed")
             awaited += (node.value if node.op == LIST else 0) - 1
-            if node.op == INPUT or node.op == VARIABLE:
-                self.inputs = max(self.inputs, <int>node.value + 1)
         if awaited != 0:
             raise ValueError("the code ends inside a list")
         count_points(self.nodes, size)
-        self.points = size
-        self.formula_depth = formula_depth(self.nodes)
+        self.measure(size)
         self.needs_every_input, self.is_tree = needs_every_input, is_tree
+
+    cdef int make_room(self, Py_ssize_t size) except -1:
+        self.buffers = []
+        self.nodes = <Node*>PyMem_Malloc(max(size, 1) * sizeof(Node))
+        if self.nodes == NULL:
+            raise MemoryError(f"cannot hold {size} points of code")
+        return 0
+
+    cdef void measure(self, int size) noexcept:
+        self.points, self.formula_depth = size, formula_depth(self.nodes)
+        for point in range(size):
+            if self.nodes[point].op == INPUT or self.nodes[point].op == VARIABLE:
+                self.inputs = max(self.inputs, <int>self.nodes[point].value + 1)
+
+    def count_of(self, Code part not None):
+        cdef int count = 0
+        for point in range(self.points if part.points > 0 else 0):
+            count += same_code(self.nodes + point, part.nodes)
+        return count
 
     def __dealloc__(self):
         PyMem_Free(self.nodes)
+
+    def to_bytes(self):
+        return (<char*>self.nodes)[:self.points * sizeof(Node)]
 
     def to_nodes(self):
         return node_pairs(self.nodes, self.points)
@@ -53,6 +69,30 @@ cdef list node_pairs(const Node* nodes, int size):
 def pairs_of(const Node[::1] nodes):
     """The (op, value) pairs of nodes that a compiled module wrote."""
     return node_pairs(&nodes[0], nodes.shape[0]) if nodes.shape[0] > 0 else []
+
+
+def code_at(const uint8_t[:, ::1] rows, Py_ssize_t row, kind):
+    """A copy of the code that a compiled module wrote in a row, as a subclass of `Code`."""
+    cdef Item source = <Item>&rows[row, 0]
+    cdef Code code = kind.__new__(kind)
+    cdef Node* node
+    code.make_room(source.points)
+    for point in range(source.points):
+        node = &code.nodes[point]
+        node[0] = source[point]
+        if STRING_LITERAL <= node.op <= NAME_LITERAL:
+            stack = value_stack(node.op)
+            node.value = keep_value(code.buffers, stack, python_value(stack, node.value))
+    code.measure(source.points)
+    return code
+
+
+def discrepancy_of(a, b):
+    """Counts the points, lists and atoms alike, that one program has more often than the other."""
+    found = discrepancy(checked_code(a).nodes, checked_code(b).nodes)
+    if found < 0:
+        raise MemoryError("cannot compare the programs")
+    return found
 
 
 cdef bint is_sound(const Node* node) except -1:

@@ -67,7 +67,7 @@ cdef int define_stack(str name, str element=None) except -1:
     return stack_count - 1
 
 
-for stack_name in ("exec", "code", "name", "integer", "float", "boolean", "char"):
+for stack_name in ("exec", "code", "name", "child", "integer", "float", "boolean", "char"):
     define_stack(stack_name)
 define_stack("string", "char")
 for stack_name in ("integer", "float", "boolean", "string"):

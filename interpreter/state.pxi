@@ -9,7 +9,7 @@ cdef enum:
     BLOCK = 128  # the most cases in a group
     VECTOR = 8
     STRIDE = BLOCK + VECTOR + PACK  # room to run over; an odd number of cache lines
-    MAX_STACKS = 16
+    MAX_STACKS = 20
     HEADER_SLOTS = 2  # the doubles that a Sequence takes on the heap
 
 # The stacks that the core knows by number. `define_stack` hands the numbers out in this order.
@@ -17,6 +17,7 @@ cdef enum:
     EXEC
     CODE
     NAME
+    CHILD
     INTEGER
     FLOAT
     BOOLEAN
@@ -83,7 +84,8 @@ cdef struct Group:
     const Binding* bindings
     Item subroutines  # a list of their bodies
     const Call* call
-    int32_t draws, rounds
+    uint64_t draws
+    int32_t rounds
     int32_t actions, actions_before_pass  # in the world
     bint quoting  # whether the next name goes to the name stack
 
@@ -113,6 +115,8 @@ cdef struct Machine:
     int action_limit
     bint a_world_is_done
     Item repeated  # the program, if its world runs it again and again
+    Setting setting
+    const double* heap_start
     void* failures  # a Python list of (exception, case)
     # An unpacked frame's two counters, which the next two steps use up. They are not in the
     # arena, so that single steps take no more memory than a whole run.

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from pushgp.regression.tables import read_table as read_table
     from pushgp.runs.evolve import evolve as evolve
     from pushgp.runs.evolve import synthesize as synthesize
+    from pushgp.runs.study import children as children
+    from pushgp.runs.study import score as score
 
 # Names load on first use, so that a Push program does not wait for scikit-learn.
 _HOMES = {
@@ -51,6 +53,8 @@ _HOMES = {
     "find_problem": "problems.catalog",
     "replay": "problems.replays",
     "sensor": "push.deeds",
+    "children": "runs.study",
+    "score": "runs.study",
     "Budget": "evolution.loop",
     "Evolution": "evolution.loop",
     "InputError": "errors",

@@ -96,6 +96,9 @@ cdef class Code:
     cdef readonly bint needs_every_input
     cdef readonly bint is_tree
 
+    cdef int make_room(self, Py_ssize_t size) except -1
+    cdef void measure(self, int size) noexcept
+
 
 # A string or a vector. A string's items are code points; a vector of strings' are handles.
 cdef struct Sequence:
@@ -108,8 +111,12 @@ cdef inline double handle_of(const Sequence* sequence) noexcept nogil:
     return bits_double(<uint64_t><uintptr_t>sequence ^ 0x3000000000000000ULL)
 
 
+cdef inline const Sequence* address_of(double handle) noexcept nogil:
+    return <const Sequence*><uintptr_t>(double_bits(handle) ^ 0x3000000000000000ULL)
+
+
 cdef inline Sequence sequence_at(double handle) noexcept nogil:
-    return (<const Sequence*><uintptr_t>(double_bits(handle) ^ 0x3000000000000000ULL))[0]
+    return address_of(handle)[0]
 
 
 # What an instruction that works case by case may use.
@@ -131,6 +138,15 @@ cdef double* new_sequence(Case* case, Py_ssize_t length, double* handle) noexcep
 cdef void write_random_shape(Stream* stream, Node* nodes, int points) noexcept nogil
 
 cdef void count_points(Node* nodes, int size) noexcept nogil
+
+
+cdef uint64_t node_hash(const Node* node) noexcept nogil
+cdef uint64_t code_hash(const Node* code) noexcept nogil
+
+# Counts the points that one has more often than the other; -1 if memory ran out.
+cdef int discrepancy(const Node* a, const Node* b) noexcept nogil
+
+cdef uint64_t mix_value(uint64_t key, int stack, double value) noexcept nogil
 
 
 cdef object python_value(int stack, double value)
@@ -175,17 +191,35 @@ cdef struct Entry:
     int tree_points
 
 
+# Programs that others may read, `spacing` nodes apart.
+cdef struct Company:
+    const Node* programs
+    const Py_ssize_t* order  # may be NULL
+    Py_ssize_t count, spacing
+
+
+# What a program that builds children is given, besides its inputs.
+cdef struct Setting:
+    uint64_t salt  # of its random draws
+    const Node* mate  # may be NULL
+    Py_ssize_t case  # in place of a batch's only one, unless it is -1
+    Py_ssize_t place  # among the neighbours
+    Company neighbours, elders
+
+
 cdef class Programs:
     cdef readonly object sources  # keeps the code alive
     cdef Buffer storage
     cdef Entry* entries
     cdef readonly Py_ssize_t count
-    cdef readonly bint are_trees
+    cdef readonly bint are_trees, build_children
+    cdef object interpreter  # if they have their own
     cdef int longest_tree, deepest_formula
     cdef size_t scratch_size
 
     # A subclass may write the program in `scratch`, which is the thread's own.
     cdef Entry entry(self, Py_ssize_t index, void* scratch) noexcept nogil
+    cdef void describe(self, Py_ssize_t index, Setting* setting) noexcept nogil
 
 
 # How a program ended on a group of cases.
@@ -198,6 +232,9 @@ cdef struct Outcome:
 
 # A row of a stack, counted from the top; NULL if the stack is not that deep.
 cdef const double* answers_in(const Outcome* outcome, int stack, int below) noexcept nogil
+
+# The top of a stack of code. NULL if there is none, or it holds a sequence that the run built.
+cdef const Node* code_in(const Outcome* outcome, int stack) noexcept nogil
 
 # The `World` of one of the group's lanes.
 cdef void* world_in(const Outcome* outcome, Py_ssize_t lane) noexcept nogil

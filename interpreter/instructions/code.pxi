@@ -238,21 +238,15 @@ define_each(
 )
 
 
-cdef int count_code(Item code, int points, Item wanted) noexcept nogil:
-    cdef int count = 0, point
-    for point in range(points):
-        count += same_code(code + point, wanted)
-    return count
-
-
 cdef void code_discrepancy(Machine* m, Item atom) noexcept nogil:
     cdef Item a = top_code(m), b = second_code(m)
-    cdef int paired = 0, point
     if max(a.points, b.points) > m.point_limit:
         return
-    for point in range(a.points):
-        paired += count_code(a, point, a + point) < count_code(b, b.points, a + point)
-    answer(m, 2, INTEGER, a.points + b.points - 2 * paired)
+    cdef int found = discrepancy(a, b)
+    if found < 0:
+        halt(m, MEMORY_LIMIT)
+    else:
+        answer(m, 2, INTEGER, found)
 
 define(
     "code_discrepancy", code_discrepancy, "code code -- integer",

@@ -42,8 +42,8 @@ cdef void stack_define(Machine* m, Item atom) noexcept nogil:
         m.group.bindings = binding
 
 define_each(
-    [stack for stack in EVERY_STACK if stack != "name"], "T_define", stack_define, "name T --",
-    "Binds the name to the item.",
+    [stack for stack in EVERY_STACK if stack not in ("name", "child")], "T_define", stack_define,
+    "name T --", "Binds the name to the item.",
 )
 
 

@@ -9,6 +9,7 @@ from pushgp.cli.execute import execute
 from pushgp.cli.programs import draw, problems, replay, score
 from pushgp.cli.regress import regress
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
+from pushgp.cli.study import children
 from pushgp.errors import InputError, UserCodeError
 
 
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[draw, evolve, execute, problems, regress, replay, score, synthesize],
+    commands=[children, draw, evolve, execute, problems, regress, replay, score, synthesize],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pushgp")

@@ -14,6 +14,7 @@ from pushgp.cli.shared import (
     search_parameters,
     write_json,
 )
+from pushgp.cli.study import lineage_json, show_lineage
 from pushgp.errors import InputError
 from pushgp.push.diagrams import Drawable
 from pushgp.push.literals import LITERAL_OPS
@@ -26,17 +27,25 @@ if TYPE_CHECKING:
     from pushgp.problems.cases import Problem
     from pushgp.runs.examiner import Examiner
 
+lineage_option = click.option("--lineage", is_flag=True, help="Show the best one's ancestry.")
+
 
 @click.command(epilog="Example: pushgp evolve blocks --set goal=PYTHON --without EQ")
 @click.argument("problem")
 @engine_option
 @click.option("--without", metavar="NAME", multiple=True, help="Leave a primitive out.")
 @click.option("--draw", is_flag=True, help="Also show the best tree as a diagram.")
+@click.option("--rule", "rules", metavar="FILE.py:NAME", multiple=True, help="Your rule on births.")
+@lineage_option
 @search_options(PRESETS)
 @json_option
-def evolve(problem: str, as_json: bool, draw: bool, **flags: Any) -> None:
+def evolve(problem: str, as_json: bool, rules: tuple[str, ...], **flags: Any) -> None:
     """Evolve a program for PROBLEM: a built-in name, or file.py:name."""
-    _search(problem, as_json, draw, **search_parameters(flags), **flags)
+    from pushgp.problems.catalog import find_function
+
+    if rules:
+        flags["settings"]["extra_rules"] = [find_function(rule) for rule in rules]
+    _search(problem, as_json, **search_parameters(flags), **flags)
 
 
 @click.command(epilog="Example: pushgp synthesize examples/largest.jsonl --time 30")
@@ -49,6 +58,8 @@ def evolve(problem: str, as_json: bool, draw: bool, **flags: Any) -> None:
 @click.option("--measure", type=click.Choice(["distance", "match"]), default="distance")
 @click.option("--tolerance", default=1e-6, help="How closely floats must match.")
 @click.option("--step-limit", type=int, help="The most steps for one case.")
+@engine_option
+@lineage_option
 @search_options(["quick", "classic"])
 @json_option
 def synthesize(
@@ -64,7 +75,7 @@ def synthesize(
     from pushgp.problems.cases import Problem
     from pushgp.runs.case_files import read_cases
 
-    parameters = search_parameters(flags)
+    parameters = search_parameters(flags) | {key: flags.pop(key) for key in ("engine", "lineage")}
     rows, names = read_cases(cases, target, sheet)
     values = None if constants is None else _read_constants(constants)
     problem = Problem(rows, names=names, constants=values, **flags)
@@ -84,7 +95,9 @@ def _describe(generation: "Generation", examiner: "Examiner") -> str:
     return f"{generation.seconds:.1f} s, generation {generation.number:,}. {examiner.progress}"
 
 
-def _search(problem: "Problem | str", as_json: bool, draw: bool = False, **parameters: Any) -> None:
+def _search(
+    problem: "Problem | str", as_json: bool, lineage: bool, draw: bool = False, **parameters: Any
+) -> None:
     from pushgp.cli.progress import live_progress
     from pushgp.runs.evolve import evolve as run_search
 
@@ -92,13 +105,29 @@ def _search(problem: "Problem | str", as_json: bool, draw: bool = False, **param
         run = run_search(problem, listener=listener, **parameters)
     best = run.best
     if as_json:
-        write_json(vars(run) | {"best": vars(best)})
+        census = run.census and vars(run.census)
+        write_json(
+            vars(run) | {"best": vars(best), "lineage": lineage_json(run.lineage), "census": census}
+        )
     else:
         verdict = "Solved" if run.solved else "Not solved"
         kept = f", with {run.kept_back:,} kept back" if run.solved and run.kept_back else ""
+        if lineage:
+            show_lineage(run.lineage)
         if draw and isinstance(best.program, Drawable):
             click.echo(f"{best.program.diagram()}\n")
         click.echo(f"{best.program}\n\n{verdict}: {describe_score(best)}{kept}.")
+        if run.dependent_solution:
+            click.echo(
+                "This program was right on every case, but only with its population, whose code it "
+                f"uses. Alone it is no solution:\n{run.dependent_solution}"
+            )
+        if census := run.census:
+            refusals = ", ".join(f"{rule} {count:,}" for rule, count in census.refusals.items())
+            click.echo(
+                f"{census.births:,} births and {census.random_programs:,} random programs, from "
+                f"{census.reproduction_runs:,} reproduction runs.\nRefusals: {refusals or 'none'}."
+            )
         click.echo(
             f"Generation {run.generation:,}, after {run.seconds:.1f} s. "
             f"To repeat this search, add --seed {run.seed} --evaluations {run.evaluations}"

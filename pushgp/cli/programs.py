@@ -10,7 +10,7 @@ from pushgp.cli.shared import engine_option, json_option, printable, set_option,
 from pushgp.errors import InputError, check_count, check_number
 from pushgp.push.diagrams import Drawable
 from pushgp.push.formulas import parse_any_tree
-from pushgp.push.threads import thread_count
+from pushgp.runs.presets import PRESETS
 
 if TYPE_CHECKING:
     from pushgp.problems.base import BaseProblem
@@ -38,14 +38,21 @@ def describe_score(score: Any) -> str:
 @click.argument("problem")
 @click.argument("program")
 @engine_option
+@click.option("--preset", type=click.Choice(list(PRESETS)), help="That of the search.")
 @options_option
 @json_option
 def score(
-    problem: str, program: str, engine: str | None, settings: dict[str, Any], as_json: bool
+    problem: str,
+    program: str,
+    engine: str | None,
+    preset: str | None,
+    settings: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Score PROGRAM on PROBLEM. PROGRAM is a prefix tree, a formula or a Push program."""
-    found = _problem(problem, settings)
-    result = found.score(found.read(program, engine), thread_count(-1))
+    from pushgp.runs import study
+
+    result = study.score(problem, program, engine, preset=preset, settings=settings, n_jobs=-1)
     if as_json:
         write_json(result._asdict())
     else:

@@ -16,7 +16,9 @@ Command = Callable[..., None]
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 seed_option = click.option("--seed", default=0, help="Seeds every random choice.")
 engine_option = click.option(
-    "--engine", type=click.Choice(["tree", "push"]), help="[default: the problem's first]"
+    "--engine",
+    type=click.Choice(["tree", "push", "autopush", "pushpop"]),
+    help="[default: the problem's first]",
 )
 
 

@@ -31,7 +31,8 @@ cdef class GenomeJob(Job):
     cdef const double[::1] thresholds
     cdef int capacity
     cdef uint64_t key
-    cdef bint has_parents
+    cdef const Py_ssize_t[::1] rows
+    cdef bint has_parents, has_rows
 
     cdef void await_parents(self, Py_ssize_t slot) noexcept nogil
     cdef Run source(self, Py_ssize_t index) noexcept nogil

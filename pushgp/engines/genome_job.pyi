@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Self
 
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.interpreter import Job
@@ -12,3 +13,4 @@ class GenomeJob(Job):
         parents: Indices | None = None,
         rates: Sequence[float] = (1,),
     ) -> None: ...
+    def only(self, rows: Indices) -> Self: ...

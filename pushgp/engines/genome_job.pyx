@@ -20,8 +20,13 @@ cdef class GenomeJob(Job):
         if sources is not None:
             self.source_genes, self.source_lengths = sources.genes, sources.lengths
 
+    def only(self, rows):
+        """Fill just these rows."""
+        self.rows, self.has_rows, self.size = rows, True, len(rows)
+        return self
+
     def work(self):
-        cdef Py_ssize_t start = 0, stop = 0, slot
+        cdef Py_ssize_t start = 0, stop = 0, slot, row
         cdef Stream stream
         with nogil:
             while self.claim(&start, &stop):
@@ -29,7 +34,8 @@ cdef class GenomeJob(Job):
                     if self.has_parents and slot + 1 < stop:
                         self.await_parents(slot + 1)
                     stream = stream_for(self.key, slot)
-                    self.lengths[slot] = self.fill(&stream, &self.genes[slot, 0], slot)
+                    row = self.rows[slot] if self.has_rows else slot
+                    self.lengths[row] = self.fill(&stream, &self.genes[row, 0], slot)
 
     cdef void await_parents(self, Py_ssize_t slot) noexcept nogil:
         cdef Run mother = self.parent(slot, 0), father = self.parent(slot, 1)

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from pushgp.errors import InputError, check_count
 from pushgp.evolution.population import Genomes, Indices
-from pushgp.interpreter import pairs_of
+from pushgp.interpreter import code_at
 from pushgp.push.programs import Program
+from pushgp.push.symbols import GENE
 
 
-def check_parents(genomes: Genomes, parents: Indices, capacity: int) -> None:
+def check_parents(genomes: Genomes, parents: Indices, capacity: int, each: int = 2) -> None:
     """Compiled code trusts what is checked here."""
-    if parents.ndim != 2 or parents.shape[1] != 2:
-        raise InputError(f"each child needs two parents, but their shape is {parents.shape}")
+    if parents.ndim != 2 or parents.shape[1] != each:
+        raise InputError(
+            f"each child needs {'two' if each == 2 else each} parents, but their shape is {parents.shape}"
+        )
     if genomes.genes.shape[1] != capacity or genomes.lengths.min() < 1:
         raise InputError(f"these genomes do not have from 1 to {capacity} nodes")
 
@@ -24,4 +29,16 @@ def check_range(name: str, pair: object, least: int, most: int) -> None:
 
 
 def program_at(programs: Genomes, index: int) -> Program:
-    return Program(pairs_of(programs.genes[index, : programs.lengths[index]]))
+    return code_at(programs.as_bytes, index, Program)
+
+
+def genomes_of_programs(programs: Sequence[Program], capacity: int | None = None) -> Genomes:
+    """The programs own any strings in them, so they must outlive the genomes."""
+    longest = max(program.points for program in programs)
+    if longest > (capacity or longest):
+        raise InputError(f"a program has {longest} points; the limit is {capacity}")
+    genomes = Genomes.blank(len(programs), capacity or longest, GENE)
+    for row, program in enumerate(programs):
+        genomes.genes[row, : program.points] = np.frombuffer(program.to_bytes(), GENE)
+        genomes.lengths[row] = program.points
+    return genomes

@@ -89,6 +89,10 @@ class PushEngine:
         stage.run(PushBreeding(self, founders, stage.key))
         return founders
 
+    def fill(self, genomes: Genomes, rows: Indices, stage: Stage) -> None:
+        """Put random genomes in these rows."""
+        stage.run(PushBreeding(self, genomes, stage.key).only(rows))
+
     def survive(self, population: Population, stage: Stage) -> Indices:
         return np.arange(0)
 

@@ -3,14 +3,15 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Literal
 
 import numpy as np
 
 from pushgp.errors import InputError, check_count, check_number, check_seed, unknown
-from pushgp.evolution.population import Genomes, Population
+from pushgp.evolution.ancestry import Ancestry
+from pushgp.evolution.population import Brood, Census, Genomes, Indices, Population
 from pushgp.evolution.problem import Engine, Objective
 from pushgp.evolution.stage import Stage
 from pushgp.push.threads import thread_count
@@ -50,13 +51,16 @@ class Generation:
     evaluations: int
     seconds: float
     stop_reason: StopReason | None
+    census: Census | None = None  # if programs built this generation
+    ancestry: Ancestry | None = None  # the run's one store, which later generations change
 
 
 class Evolution:
     """A run: `for generation in Evolution(problem, engine): ...`.
 
     After `patience` generations without progress, it starts again from random genomes. A function
-    passed as `start`, `survive`, `select`, `vary` or `evaluate` replaces that stage.
+    passed as `start`, `survive`, `select`, `vary` or `evaluate` replaces that stage. With
+    `keep_ancestry`, each generation's `ancestry` holds the ancestors of the living.
     """
 
     def __init__(
@@ -69,6 +73,7 @@ class Evolution:
         patience: int | None = None,
         seed: int = 0,
         n_jobs: int | None = 1,
+        keep_ancestry: bool = False,
         **replacements: Callable[..., Any],
     ) -> None:
         self.problem = problem
@@ -79,6 +84,7 @@ class Evolution:
         )
         self.seed = check_seed(seed)
         self.threads = thread_count(n_jobs)
+        self.keeps_ancestry = keep_ancestry or getattr(engine, "needs_ancestry", False)
         self.stages: dict[str, Callable[..., Any]] = {
             "start": engine.start,
             "survive": engine.survive,
@@ -92,53 +98,60 @@ class Evolution:
 
     def __iter__(self) -> Iterator[Generation]:
         began = time.perf_counter()
-        population = None
+        population, ancestry = None, Ancestry() if self.keeps_ancestry else None
         evaluations, seconds, record, stalled = 0, 0.0, math.inf, 0
         for number in count():
             left = (self.budget.evaluations or 2**62) - evaluations
+            stage = Stage(self.seed, number, "", self.threads, population, ancestry)
             if population is None or stalled >= self.patience:
                 record = math.inf
-                founders = self._run("start", number, min(self.population_size, left))
-                population = born = self._score(number, founders)
+                founders = self._run("start", stage, min(self.population_size, left))
+                born = self._score(stage, founders)
+                population, scored = _enrolled(born, np.full(len(born), -1), stage), len(born)
             else:
-                population, born = self._breed(number, population, left)
+                population, scored = self._breed(stage, population, left)
+            if ancestry is not None and population.ids is not None:
+                ancestry.prune(population.ids)
 
             stalled += 1
             if (standing := self.problem.standing(population)) < record * PROGRESS:
                 record, stalled = standing, 0
-            evaluations += len(born)
+            evaluations += scored
             before, seconds = seconds, time.perf_counter() - began
             reason = self._stop_reason(population, number, evaluations, 2 * seconds - before)
-            yield Generation(number, population, evaluations, seconds, reason)
+            census = population.genomes.census if isinstance(population.genomes, Brood) else None
+            yield Generation(number, population, evaluations, seconds, reason, census, ancestry)
             if reason:
                 return
 
-    def _run(self, name: str, number: int, *arguments: Any) -> Any:
-        return self.stages[name](*arguments, Stage(self.seed, number, name, self.threads))
+    def _run(self, name: str, stage: Stage, *arguments: Any) -> Any:
+        return self.stages[name](*arguments, replace(stage, name=name))
 
-    def _breed(
-        self, number: int, population: Population, most: int
-    ) -> tuple[Population, Population]:
-        """The next population, and the part of it that was evaluated."""
-        survivors = population.take(self._indices("survive", number, population))
+    def _breed(self, stage: Stage, population: Population, most: int) -> tuple[Population, int]:
+        """The next population, and how many of it were evaluated."""
+        survivors = population.take(self._indices("survive", stage, population))
         if len(survivors) >= self.population_size:
             raise InputError("the survive stage left no room for children")
         rescored = len(survivors) if self.problem.cases_change and len(survivors) < most else 0
         children = min(self.population_size - len(survivors), most - rescored)
-        parents = self._indices("select", number, population, children)
-        genomes = self._run("vary", number, population.genomes, parents)
-        born = self._score(number, survivors.genomes.join(genomes) if rescored else genomes)
+        parents = self._indices("select", stage, population, children)
+        genomes = self._run("vary", stage, population.genomes, parents)
+        scored = self._score(stage, survivors.genomes.join(genomes) if rescored else genomes)
+        mothers = (
+            genomes.mothers if isinstance(genomes, Brood) else parents.reshape(children, -1)[:, 0]
+        )
+        scored = _enrolled(scored, mothers, stage, survivors.ids if rescored else None)
         keeps_errors = len(survivors) and not self.problem.cases_change
-        return survivors.join(born) if keeps_errors else born, born
+        return survivors.join(scored) if keeps_errors else scored, len(scored)
 
-    def _indices(self, name: str, number: int, population: Population, *arguments: Any) -> Any:
-        indices = np.ascontiguousarray(self._run(name, number, population, *arguments), np.intp)
+    def _indices(self, name: str, stage: Stage, population: Population, *arguments: Any) -> Any:
+        indices = np.ascontiguousarray(self._run(name, stage, population, *arguments), np.intp)
         if indices.size and not 0 <= indices.min() <= indices.max() < len(population):
             raise InputError(f"the {name} stage gave an index outside the population")
         return indices
 
-    def _score(self, number: int, genomes: Genomes) -> Population:
-        given = self._run("evaluate", number, genomes)
+    def _score(self, stage: Stage, genomes: Genomes) -> Population:
+        given = self._run("evaluate", stage, genomes)
         if isinstance(given, list) and len(lengths := {np.size(row) for row in given}) > 1:
             raise InputError(f"error vectors must be of one length, but have {sorted(lengths)}")
         errors = np.asarray(given, np.float64)
@@ -164,3 +177,13 @@ class Evolution:
         if budget.seconds is not None and seconds_after_next >= budget.seconds:
             return "time"
         return None
+
+
+def _enrolled(
+    scored: Population, mothers: Indices, stage: Stage, survivors: Indices | None = None
+) -> Population:
+    """With ids, if the run keeps its ancestry. The newborn come after any survivors."""
+    if stage.ancestry is None:
+        return scored
+    ids = stage.ancestry.enrol(scored, mothers, stage.generation, stage.population)
+    return replace(scored, ids=ids if survivors is None else np.append(survivors, ids))

@@ -1,6 +1,8 @@
 """Populations, as a few flat arrays."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from numpy.typing import NDArray
 Indices = NDArray[np.intp]
 Errors = NDArray[np.float64]
 
+NO_ANSWER = 1e13  # a case's error; more than two integers can differ by
+
 
 @dataclass(frozen=True)
 class Genomes:
@@ -16,6 +20,7 @@ class Genomes:
 
     genes: NDArray[Any]
     lengths: NDArray[np.int32]
+    history: NDArray[Any] | None = None  # a record for each, if the engine keeps any
 
     @classmethod
     def blank(cls, count: int, capacity: int, gene: np.dtype[Any]) -> "Genomes":
@@ -24,13 +29,53 @@ class Genomes:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @cached_property
+    def as_bytes(self) -> NDArray[np.uint8]:
+        return self.genes.view(np.uint8)
+
     def take(self, indices: Indices) -> "Genomes":
-        return Genomes(self.genes.take(indices, axis=0), self.lengths[indices])
+        history = _take(self.history, indices)
+        return Genomes(self.genes.take(indices, axis=0), self.lengths[indices], history)
 
     def join(self, other: "Genomes") -> "Genomes":
         # As bytes, since NumPy copies records field by field.
-        genes = np.concatenate([self.genes.view(np.uint8), other.genes.view(np.uint8)])
-        return Genomes(genes.view(self.genes.dtype), np.concatenate([self.lengths, other.lengths]))
+        genes = np.concatenate([self.as_bytes, other.as_bytes]).view(self.genes.dtype)
+        lengths = np.concatenate([self.lengths, other.lengths])
+        return Genomes(genes, lengths, _join(self.history, other.history))
+
+
+@dataclass(frozen=True)
+class Census:
+    """How programs that build their own children filled a generation, or a whole run."""
+
+    births: int = 0
+    random_programs: int = 0  # in the slots that no birth filled
+    reproduction_runs: int = 0
+    refusals: Counter[str] = field(default_factory=Counter)  # by the first rule to refuse
+
+    def __add__(self, other: "Census") -> "Census":
+        refusals = self.refusals.copy()
+        refusals.update(other.refusals)
+        return Census(
+            self.births + other.births,
+            self.random_programs + other.random_programs,
+            self.reproduction_runs + other.reproduction_runs,
+            refusals,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brood(Genomes):
+    """Children that their parents built, among random programs."""
+
+    mothers: Indices  # in the last generation, or -1
+    census: Census
+    elder_genes: NDArray[Any]  # of the last generation
+    elder_errors: Errors
+
+    @cached_property
+    def elder_ranking(self) -> Indices:
+        return np.argsort(self.elder_errors, kind="stable")
 
 
 @dataclass(frozen=True)
@@ -40,6 +85,7 @@ class Population:
     genomes: Genomes
     errors: Errors
     case_errors: Errors | None = None  # genomes × cases, if the problem gives them
+    ids: Indices | None = None  # in the run's ancestry, if it keeps one
 
     def __len__(self) -> int:
         return len(self.errors)
@@ -51,12 +97,18 @@ class Population:
         return int(tied[self.genomes.lengths[tied].argmin()])
 
     def take(self, indices: Indices) -> "Population":
-        case_errors = None if self.case_errors is None else self.case_errors[indices]
-        return Population(self.genomes.take(indices), self.errors[indices], case_errors)
+        case_errors, ids = _take(self.case_errors, indices), _take(self.ids, indices)
+        return Population(self.genomes.take(indices), self.errors[indices], case_errors, ids)
 
     def join(self, other: "Population") -> "Population":
-        case_errors = None
-        if self.case_errors is not None and other.case_errors is not None:
-            case_errors = np.concatenate([self.case_errors, other.case_errors])
         errors = np.concatenate([self.errors, other.errors])
-        return Population(self.genomes.join(other.genomes), errors, case_errors)
+        case_errors, ids = _join(self.case_errors, other.case_errors), _join(self.ids, other.ids)
+        return Population(self.genomes.join(other.genomes), errors, case_errors, ids)
+
+
+def _take(rows: NDArray[Any] | None, indices: Indices) -> NDArray[Any] | None:
+    return None if rows is None else rows[indices]
+
+
+def _join(first: NDArray[Any] | None, second: NDArray[Any] | None) -> NDArray[Any] | None:
+    return None if first is None or second is None else np.concatenate([first, second])

@@ -1,10 +1,12 @@
 """What each stage of a generation is given to work with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
 
+from pushgp.evolution.ancestry import Ancestry
+from pushgp.evolution.population import Population
 from pushgp.interpreter import Job
 from pushgp.push.threads import run_job
 
@@ -17,12 +19,18 @@ class Stage:
     generation: int
     name: str
     threads: int = 1
+    population: Population | None = None  # the one that is breeding
+    ancestry: Ancestry | None = None
 
     @property
     def key(self) -> int:
         """What compiled code derives each slot's random stream from."""
         digest = blake2b(f"{self.seed} {self.generation} {self.name}".encode(), digest_size=8)
         return int.from_bytes(digest.digest())
+
+    def part(self, name: str) -> "Stage":
+        """The same, with other random numbers."""
+        return replace(self, name=f"{self.name} {name}")
 
     def generator(self) -> np.random.Generator:
         """Random numbers for a stage written in Python. Each call starts the stream again."""

@@ -1,21 +1,24 @@
 """What a search asks of any problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pushgp.errors import InputError
+from pushgp.errors import InputError, unknown
 from pushgp.evolution.population import Errors, Indices
-from pushgp.interpreter import Programs
+from pushgp.interpreter import Columns, Programs
 from pushgp.push.machine import Interpreter
 from pushgp.push.primitive_sets import PrimitiveSet
 from pushgp.push.programs import Program, parse
 
+AUTOCONSTRUCTIVE = ["autopush", "pushpop"]
 TREE_STEPS = Interpreter.step_limit  # loops and subroutines take more steps than Push gets
 
 ProgramAt = Callable[[int], object]  # a program of a batch, for a message
+Batches = Callable[[list[Program], int], Iterable[Programs]]  # of programs, for so many cases
 Settings = Mapping[str, Mapping[str, Any]]
 
 
@@ -34,6 +37,7 @@ class BaseProblem(ABC):
     interpreter: Interpreter
     tree_interpreter: Interpreter
     has_float_errors = False
+    batches: Batches = staticmethod(lambda programs, _: [Programs.of_code(list(programs), parse)])
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -53,6 +57,10 @@ class BaseProblem(ABC):
     ) -> Errors:
         """An array of programs × cases × outputs."""
 
+    @abstractmethod
+    def surroundings(self, cases: Indices | None) -> tuple[Columns, Sequence[Any], object]:
+        """The inputs, the same for messages, and any world: of these cases, or of a blank one."""
+
     def total_errors(
         self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
     ) -> Errors:
@@ -61,9 +69,17 @@ class BaseProblem(ABC):
 
     def case_errors(self, programs: list[Program], cases: Indices, threads: int = 1) -> Errors:
         """An array of programs × cases."""
-        parsed = Programs.of_code(list(programs), parse)
-        summed: Errors = self.errors(parsed, programs.__getitem__, cases, threads).sum(axis=2)
-        return summed
+        worst = np.zeros((len(programs), len(cases)))
+        for batch in self.batches(programs, len(cases)) if worst.size else ():
+            errors = self.errors(batch, lambda i: programs[i % len(programs)], cases, threads)
+            worst = np.maximum(worst, errors.sum(axis=2).reshape(-1, *worst.shape).max(axis=0))
+        return worst
+
+    def with_batches(self, batches: Batches) -> Self:
+        """The same, but programs are run as these batches say, and their worst errors count."""
+        problem = copy(self)
+        problem.batches = batches
+        return problem
 
     def score(self, program: Program | str, threads: int = 1) -> Any:
         """Its `error`, `hits` and `cases`."""
@@ -81,6 +97,12 @@ class BaseProblem(ABC):
     def instruction_for(self, name: str) -> str:
         """The Push atom that a user means by a name."""
         return name.lower()
+
+    def atoms_without(self, atoms: dict[str, float], names: list[str]) -> dict[str, float]:
+        unwanted = {self.instruction_for(name): name for name in names}
+        for atom in unwanted.keys() - atoms.keys():
+            raise unknown("instruction", unwanted[atom], atoms)
+        return {atom: weight for atom, weight in atoms.items() if atom not in unwanted}
 
     def read(self, program: Program | str, engine: str | None = None) -> Program:
         """Read a program as that engine writes it; without one, as any of the problem's does."""

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from pushgp.errors import InputError, check_count, check_number, unknown
-from pushgp.evolution.population import Errors, Indices
+from pushgp.evolution.population import NO_ANSWER, Errors, Indices
 from pushgp.interpreter import Columns, Programs
 from pushgp.problems.base import (
+    AUTOCONSTRUCTIVE,
     TREE_STEPS,
     BaseProblem,
     ProgramAt,
@@ -29,6 +30,7 @@ from pushgp.push.threads import run_job
 from pushgp.push.values import listed, typed_rows
 
 MEASURES = ("distance", "match")
+_ZEROS = {"integer": 0, "float": 0.0, "boolean": False, "char": "\0", "string": ""}
 BASE_STEPS, STEPS_PER_ITEM = 300, 25
 
 
@@ -117,7 +119,7 @@ class Problem(BaseProblem):
     @property
     def engines(self) -> list[str]:
         engines = ["push", "tree"] if self.primitives or self.is_numeric else ["push"]
-        return sorted(engines, key=lambda name: name != self._default_engine)
+        return sorted(engines + AUTOCONSTRUCTIVE, key=lambda name: name != self._default_engine)
 
     def check_engine(self, engine: str) -> None:
         if engine == "tree" and engine not in self.engines:
@@ -149,7 +151,14 @@ class Problem(BaseProblem):
         )
         run_job(job, threads)
         raise_failures(job, program_at, self.inputs)
+        if job.answers is not None and self._outputs_vary(cases):  # then one answer is no answer
+            job.errors[(job.answers == job.answers[:, :1]).all(axis=1)] = NO_ANSWER
         return job.errors
+
+    def surroundings(self, cases: Indices | None) -> tuple[Columns, Sequence[Any], object]:
+        zeros = [_ZEROS.get(stack, []) for stack in self.input_stacks]
+        rows = [zeros] if cases is None else [self.inputs[case] for case in cases]
+        return Columns(self.input_stacks, rows), rows, None
 
     def total_errors(
         self, programs: Programs, program_at: ProgramAt, cases: Indices, threads: int
@@ -158,6 +167,9 @@ class Problem(BaseProblem):
             interpreter = self.interpreter_for(programs.are_trees)
             return table.total_errors(programs, interpreter, cases, threads)
         return super().total_errors(programs, program_at, cases, threads)
+
+    def _outputs_vary(self, cases: Indices) -> bool:
+        return any(self.outputs[case] != self.outputs[cases[0]] for case in cases)
 
     def _table_for(self, programs: Programs, cases: Indices) -> TruthTable | None:
         if self._truth_table and len(cases) and programs.are_bitwise(len(self.input_stacks)):

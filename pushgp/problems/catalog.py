@@ -2,9 +2,9 @@
 
 import runpy
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
-from inspect import signature
+from inspect import isfunction, signature
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from pushgp.push.custom import describe
 
 # The module of each, and the first arguments of its `make`. Any others are the problem's options.
 BUILT_IN: dict[str, tuple[str, tuple[int, ...]]] = {
-    **{name: (name.replace("-", "_"), ()) for name in ("blocks", "kepler", "odd", "quartic")},
+    **{name: (name, ()) for name in ("blocks", "cubic", "kepler", "odd", "quartic", "sextic")},
     "santa-fe": ("santa_fe", ()),
     "multiplexer-6": ("multiplexer", (2,)),
     "multiplexer-11": ("multiplexer", (3,)),
@@ -53,17 +53,30 @@ def find_problem(problem: BaseProblem | str, **options: Any) -> BaseProblem:
 
 
 def problems_in(path: str) -> Mapping[str, BaseProblem]:
+    problems = {name: p for name, p in _variables_of(path).items() if isinstance(p, BaseProblem)}
+    if not problems:
+        raise InputError(f"{path} defines no Problem")
+    return problems
+
+
+def find_function(address: str) -> Callable[..., Any]:
+    path, _, name = address.rpartition(":")
+    if not path.endswith(".py"):
+        raise InputError(f"a function is given as file.py:name, not as {address!r:.80}")
+    functions = {key: value for key, value in _variables_of(path).items() if isfunction(value)}
+    if name not in functions:
+        raise unknown(f"function in {path}:", name, functions)
+    return functions[name]
+
+
+def _variables_of(path: str) -> dict[str, Any]:
     """Run a user's file, which also defines its instructions."""
     if not Path(path).is_file():
         raise InputError(f"there is no file {path!r}")
     sys.path.insert(0, str(Path(path).resolve().parent))  # as when Python runs a script
     try:
-        variables = runpy.run_path(path)
+        return runpy.run_path(path)
     except InputError as error:
         raise InputError(describe(error)) from error
     except (Exception, SystemExit) as error:
         raise UserCodeError(describe(error)) from error
-    problems = {name: p for name, p in variables.items() if isinstance(p, BaseProblem)}
-    if not problems:
-        raise InputError(f"{path} defines no Problem")
-    return problems

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pushgp.evolution.population import Errors, Indices
+from pushgp.evolution.population import NO_ANSWER, Errors, Indices
 from pushgp.interpreter import Columns, Programs
-from pushgp.problems.scoring import NO_ANSWER, PackedScoring
+from pushgp.problems.scoring import PackedScoring
 from pushgp.push.machine import Interpreter
 from pushgp.push.threads import run_job
 

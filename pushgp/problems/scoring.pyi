@@ -6,9 +6,8 @@ from numpy.typing import NDArray
 from pushgp.evolution.population import Errors
 from pushgp.interpreter import Batch, Columns, World
 
-NO_ANSWER: float
-
 class Scoring(Batch):
+    answers: NDArray[Any] | None
     errors: Errors
     def expect(
         self,

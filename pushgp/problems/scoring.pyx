@@ -8,80 +8,31 @@ from pushgp.interpreter cimport (
     Batch,
     Columns,
     Outcome,
-    Sequence,
     World,
     answers_in,
     double_bits,
+    mix_value,
     python_value,
     sequence_at,
     world_in,
 )
+from pushgp.push.distances cimport EXACT, FLOAT, STRING, Kind, Tolerance, edit_distance, matches
 
 import numpy as np
 
+from pushgp.evolution.population import NO_ANSWER
 from pushgp.interpreter import ELEMENTS, STACKS
 
 
-cdef enum:
-    LONGEST_EDIT = 512  # sequences that differ over more than this are compared item by item
-
-cdef enum Kind:
-    EXACT
-    FLOAT
-    STRING
-
-cdef struct Tolerance:
-    double share  # of the wanted value
-    double scale  # which counts as at least this
-
-cdef double PENALTY = 1e13  # more than two integers can differ by
-NO_ANSWER = PENALTY
-
-
-cdef inline bint matches(Kind kind, double a, double b, Tolerance tolerance) noexcept nogil:
-    if a == b:
-        return True
-    if kind == STRING:
-        return edit_distance(EXACT, sequence_at(a), sequence_at(b), tolerance) == 0
-    return kind == FLOAT and fabs(a - b) <= tolerance.share * max(fabs(b), tolerance.scale)
-
-
-cdef Py_ssize_t edit_distance(
-    Kind kind, Sequence a, Sequence b, Tolerance tolerance
-) noexcept nogil:
-    """Levenshtein's distance, after what the two share at each end is set aside."""
-    cdef int32_t costs[LONGEST_EDIT + 1]
-    cdef int32_t diagonal, left
-    cdef Py_ssize_t i, j
-    while a.length > 0 and b.length > 0 and matches(kind, a.items[0], b.items[0], tolerance):
-        a, b = Sequence(a.items + 1, a.length - 1), Sequence(b.items + 1, b.length - 1)
-    while min(a.length, b.length) > 0 and matches(
-        kind, a.items[a.length - 1], b.items[b.length - 1], tolerance
-    ):
-        a.length, b.length = a.length - 1, b.length - 1
-    if max(a.length, b.length) > LONGEST_EDIT:
-        j = max(a.length, b.length)
-        for i in range(min(a.length, b.length)):
-            j -= matches(kind, a.items[i], b.items[i], tolerance)
-        return j
-    for j in range(b.length + 1):
-        costs[j] = j
-    for i in range(a.length):
-        diagonal = i
-        left = i + 1
-        for j in range(b.length):
-            diagonal += not (
-                a.items[i] == b.items[j] if kind == EXACT
-                else matches(kind, a.items[i], b.items[j], tolerance)
-            )
-            left = min(left + 1, min(costs[j + 1] + 1, diagonal))
-            diagonal, costs[j + 1] = costs[j + 1], left
-    return costs[b.length] if b.length > 0 else a.length
+cdef double PENALTY = NO_ANSWER
 
 
 @cython.final
 cdef class Scoring(Batch):
-    """Fills `errors`: programs × cases × outputs. A program that a limit ends has no answer."""
+    """Fills `errors`: programs × cases × outputs. A program that a limit ends has no answer.
+
+    For programs that build children, it also fills `answers` with hashes: programs × cases.
+    """
 
     cdef Columns expected
     cdef const int32_t[:, ::1] layout  # for each output: its depth, its kind, whether it has items
@@ -89,7 +40,8 @@ cdef class Scoring(Batch):
     cdef Tolerance tolerance
     cdef bint all_or_nothing, in_python
     cdef object measure
-    cdef readonly object errors
+    cdef uint64_t[:, ::1] answer_view
+    cdef readonly object errors, answers
 
     def expect(self, Columns expected, stacks, measure, double tolerance, double scale):
         kinds = {"float": FLOAT, "string": STRING}
@@ -112,6 +64,8 @@ cdef class Scoring(Batch):
         self.all_or_nothing, self.in_python = measure == "match", callable(measure)
         self.errors = np.empty((self.programs.count, self.cases.shape[0], expected.width))
         self.error_view = self.errors
+        if self.programs.build_children:
+            self.answer_view = self.answers = np.zeros(self.errors.shape[:2], np.uint64)
 
     cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil:
         cdef const double* answers
@@ -119,6 +73,8 @@ cdef class Scoring(Batch):
         cdef double wanted
         for output in range(self.expected.width):
             answers = answers_in(outcome, self.expected.stacks[output], self.layout[output, 0])
+            if answers != NULL and self.programs.build_children:
+                self.note_answers(program, outcome, self.expected.stacks[output], answers)
             if answers != NULL and outcome.finished and self.in_python:
                 with gil:
                     self.measure_in_python(program, outcome, output, answers)
@@ -131,6 +87,14 @@ cdef class Scoring(Batch):
                     if answers != NULL and outcome.finished
                     else PENALTY
                 )
+
+    cdef inline void note_answers(
+        self, Py_ssize_t program, const Outcome* outcome, int stack, const double* answers
+    ) noexcept nogil:
+        cdef uint64_t* noted
+        for lane in range(outcome.count):
+            noted = &self.answer_view[program, <Py_ssize_t>outcome.places[lane]]
+            noted[0] = mix_value(noted[0], stack, answers[lane])
 
     cdef inline double distance(self, Py_ssize_t output, double a, double b) noexcept nogil:
         cdef Kind kind = <Kind>self.layout[output, 1]

@@ -12,6 +12,7 @@ from pushgp.errors import InputError, check_count, check_flag
 from pushgp.evolution.population import Errors, Indices
 from pushgp.interpreter import Columns, Programs, World
 from pushgp.problems.base import (
+    AUTOCONSTRUCTIVE,
     TREE_STEPS,
     BaseProblem,
     ProgramAt,
@@ -26,7 +27,7 @@ from pushgp.push.deeds import primitives_of
 from pushgp.push.machine import Interpreter
 from pushgp.push.primitive_sets import PrimitiveSet
 from pushgp.push.primitives import ACTION, Primitive
-from pushgp.push.programs import Program, parse
+from pushgp.push.programs import Program
 from pushgp.push.threads import run_job
 from pushgp.push.values import listed
 
@@ -91,7 +92,7 @@ class WorldProblem(BaseProblem):
 
     @property
     def engines(self) -> list[str]:
-        return ["tree", "push"]
+        return ["tree", "push", *AUTOCONSTRUCTIVE]
 
     def atoms(self, cases: Indices) -> dict[str, float]:
         return self._atoms
@@ -106,27 +107,40 @@ class WorldProblem(BaseProblem):
         job = self._run(programs, program_at, self.cases, self._table, cases, threads)
         return job.errors[:, :, None]
 
+    def surroundings(self, cases: Indices | None) -> tuple[Columns, Sequence[Any], object]:
+        """A world has no blank case, so its first stands in."""
+        chosen = [self.cases[case] for case in ([0] if cases is None else cases)]
+        return (
+            Columns([], np.empty((len(chosen), 0))),
+            chosen,
+            (self.world, self.world.table(chosen)),
+        )
+
     def score(self, program: Program | str, threads: int = 1) -> WorldScore:
         totals = np.zeros(4)
-        for _, job in self._checked(self.read(program), 0, threads):
-            totals += job.errors.sum(), (job.errors == 0).sum(), job.errors.size, job.moves.sum()
+        for _, errors, moves in self._checked(self.read(program), 0, threads):
+            totals += errors.sum(), (errors == 0).sum(), len(errors), moves
         return WorldScore(float(totals[0]), *map(int, totals[1:]))
 
     def refute(self, program: Program, seed: int, threads: int) -> Self | None:
-        for cases, job in self._checked(program, seed, threads) if self.checks else ():
-            if job.errors.any():
+        for cases, errors, _ in self._checked(program, seed, threads) if self.checks else ():
+            if errors.any():
                 harder = copy(self)
-                harder._set_cases([*self.cases, cases[int(job.errors.argmax())]])
+                harder._set_cases([*self.cases, cases[int(errors.argmax())]])
                 return harder
         return None
 
     def _checked(
         self, program: Program, seed: int, threads: int
-    ) -> Iterator[tuple[Any, WorldScoring]]:
-        programs = Programs.of_code([program], parse)
+    ) -> Iterator[tuple[Any, Errors, int]]:
+        """Each batch of cases, with the program's errors and its moves in all."""
         for cases in self.checks(np.random.default_rng(seed)) if self.checks else [self.cases]:
             table, chosen = self.world.table(cases), np.arange(len(cases))
-            yield cases, self._run(programs, lambda _: program, cases, table, chosen, threads)
+            jobs = [
+                self._run(batch, lambda _: program, cases, table, chosen, threads)
+                for batch in self.batches([program], len(cases))
+            ]
+            yield cases, np.vstack([job.errors for job in jobs]).max(axis=0), jobs[0].moves[0].sum()
 
     def _run(
         self,

@@ -23,7 +23,7 @@ _LIMIT_NAMES = {
     Ending.HEAP_LIMIT: "heap_limit",
 }
 # Random code is made of these, unless an interpreter has atoms of its own.
-_CORE_ATOMS = [
+CORE_INSTRUCTIONS = [
     name
     for name in DEFINITIONS
     if name in BUILT_IN
@@ -84,7 +84,7 @@ class Interpreter:
     def atom_list(self) -> Program:
         if self.atoms is not None:
             return as_program(self.atoms)
-        nodes = [(DEFINITIONS[name].op, 0) for name in _CORE_ATOMS] + [
+        nodes = [(DEFINITIONS[name].op, 0) for name in CORE_INSTRUCTIONS] + [
             literal(n) for n in range(10)
         ]
         return Program([(Op.LIST, len(nodes)), *nodes])

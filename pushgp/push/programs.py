@@ -1,6 +1,7 @@
 """Push programs, to and from text."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from lark import Token, Transformer
@@ -57,6 +58,13 @@ class Program(Code):
 
     def __len__(self) -> int:
         return self.points
+
+    def count(self, part: "Program | str") -> int:
+        """How often an atom or a list occurs in it, at any depth."""
+        return self.count_of(part if isinstance(part, Program) else _parse_part(part, len(NAMES)))
+
+    def __contains__(self, part: "Program | str") -> bool:
+        return self.count(part) > 0
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Program) and self.to_nodes() == other.to_nodes()
@@ -156,6 +164,11 @@ def parse(text: str) -> Program:
     if bare_names:
         _check_names(bare_names, nodes)
     return Program(nodes)
+
+
+@lru_cache(256)
+def _parse_part(text: str, _instructions_defined: int) -> Program:
+    return parse(text)
 
 
 def _check_names(words: list[Token], nodes: list[Node]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from pushgp.errors import InputError
 from pushgp.interpreter import ELEMENTS, MAX_INTEGER, STACKS
 
-CODE_STACKS = ("code", "exec", "name")
+CODE_STACKS = ("code", "exec", "name", "child")
 VALUE_STACKS = tuple(stack for stack in STACKS if stack not in CODE_STACKS)
 EMPTY_VECTOR = "vector"  # the type of [], which suits every vector stack
 

@@ -1,10 +1,14 @@
 """Setting an engine up for a problem."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
+from pushgp.engines.autoconstruction import Autoconstruction
+from pushgp.engines.autopush import AutoPush
 from pushgp.engines.push import PushEngine
+from pushgp.engines.pushpop import Pushpop
 from pushgp.engines.tree import TreeEngine
 from pushgp.errors import InputError, unknown
 from pushgp.evolution.population import Indices
@@ -12,6 +16,8 @@ from pushgp.evolution.problem import Engine
 from pushgp.problems.base import BaseProblem
 from pushgp.problems.cases import Problem
 from pushgp.push.operators import operator_named, operators_named
+from pushgp.runs import autoconstruction
+from pushgp.runs.examiner import Sampling
 
 # The engine's own defaults are for formulas, which are small and have many errors to tell apart.
 PRIMITIVE_TREES: dict[str, Any] = {
@@ -21,31 +27,19 @@ PRIMITIVE_TREES: dict[str, Any] = {
 }
 
 
-def check_settings(engine: type, given: Collection[str], others: Collection[str]) -> None:
-    tunable = {field.name for field in fields(engine)} - {"atoms", "variables", "primitives"}
-    for key in set(given) - tunable:
-        raise unknown("setting", key, sorted({*tunable, *others}))
-
-
-def usual_selection(problem: BaseProblem) -> str:
+def _usual_selection(problem: BaseProblem) -> str:
     if len(problem.distinct) == 1:
         return "tournament"
     return "epsilon-lexicase" if problem.has_float_errors else "lexicase"
 
 
-def atoms_without(problem: BaseProblem, training: Indices, names: list[str]) -> dict[str, float]:
-    atoms = problem.atoms(training)
-    unwanted = {problem.instruction_for(name): name for name in names}
-    for atom in unwanted.keys() - atoms.keys():
-        raise unknown("instruction", unwanted[atom], atoms)
-    return {atom: weight for atom, weight in atoms.items() if atom not in unwanted}
-
-
 def _push(problem: BaseProblem, training: Indices, without: list[str], **settings: Any) -> Engine:
-    return PushEngine(atoms=atoms_without(problem, training, without), **settings)
+    settings.setdefault("selection", _usual_selection(problem))
+    return PushEngine(atoms=problem.atoms_without(problem.atoms(training), without), **settings)
 
 
 def _tree(problem: BaseProblem, training: Indices, without: list[str], **settings: Any) -> Engine:
+    settings.setdefault("selection", _usual_selection(problem))
     is_numeric = isinstance(problem, Problem) and problem.is_numeric
     if problem.primitives and not ("operators" in settings and is_numeric):
         for name in settings.keys() & {"operators", "constant_scales"}:
@@ -63,7 +57,27 @@ def _tree(problem: BaseProblem, training: Indices, without: list[str], **setting
     return TreeEngine(variables=len(problem.input_stacks), operators=kept, **settings)
 
 
-ENGINES: dict[str, tuple[type, Callable[..., Engine]]] = {
-    "push": (PushEngine, _push),
-    "tree": (TreeEngine, _tree),
+class Kind(NamedTuple):
+    set_up: Callable[..., Engine]
+    settings: set[str]
+    population_size: int = 1000
+    patience: int | None = 300
+    evaluations: int = 5_000_000  # without any other budget
+
+
+def _bred(engine: type, set_up: Callable[..., Engine]) -> Kind:
+    names = {field.name for field in (*fields(engine), *fields(Sampling))}
+    return Kind(set_up, names - {"atoms", "variables", "primitives"})
+
+
+def _self_built(engine: type[Autoconstruction]) -> Kind:
+    set_up = partial(autoconstruction.set_up, engine)
+    return Kind(set_up, autoconstruction.setting_names(engine), 5000, 300, 10_000_000)
+
+
+ENGINES = {
+    "push": _bred(PushEngine, _push),
+    "tree": _bred(TreeEngine, _tree),
+    "autopush": _self_built(AutoPush),
+    "pushpop": _self_built(Pushpop),
 }

@@ -2,28 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from pushgp.errors import InputError, check_number, check_seed, unknown
+from pushgp.engines.autoconstruction import Autoconstruction
+from pushgp.errors import InputError, check_flag, check_number, check_seed
 from pushgp.evolution.loop import Budget, Evolution, Generation
-from pushgp.evolution.population import Indices
+from pushgp.evolution.population import Census, Indices
 from pushgp.problems.base import BaseProblem
 from pushgp.problems.cases import Problem
-from pushgp.problems.catalog import find_problem, options_of
 from pushgp.push.programs import Program
-from pushgp.push.values import listed
 from pushgp.runs.case_files import read_cases
-from pushgp.runs.engines import ENGINES, check_settings, usual_selection
-from pushgp.runs.examiner import Examiner, Sampling
-from pushgp.runs.presets import PRESETS, preset_for
+from pushgp.runs.examiner import Examiner
+from pushgp.runs.lineage import Ancestor, lineage_of
+from pushgp.runs.plan import Plan
 from pushgp.runs.simplify import simplify
 
-POPULATION = 1000
-DEFAULT_EVALUATIONS = 5_000_000
-PATIENCE = 300
 KEEP_BACK = 0.2
 FEWEST_CASES = 5  # with fewer, a fifth of them is not a case
 
@@ -51,6 +47,9 @@ class Run:
     stop_reason: str
     seed: int
     kept_back: int  # cases that the search never trained on
+    lineage: list[Ancestor] = field(repr=False)  # from the founder to the best program
+    census: Census | None  # of all births, if programs built their own children
+    dependent_solution: Program | None  # right with its Pushpop population, but not alone
 
 
 def evolve(
@@ -71,70 +70,64 @@ def evolve(
 ) -> Run:
     """Search for a program that solves a problem. Ctrl-C ends it, and keeps the best so far.
 
-    With no budget, it takes five million evaluations. `settings` are the engine's, a built-in
+    With no budget, it takes five million evaluations, or ten for autoconstruction. `settings` are the engine's, a built-in
     problem's options, `sampling`, `sample_share` and `patience`. `without` names primitives or
     instructions to leave out. `keep_back` is the share of cases that only test a solution.
     """
-    if not isinstance(settings, Mapping | None):
-        raise InputError(f"settings must map names to values, not {settings!r:.40}")
-    settings, options = dict(settings or {}), options_of(problem)
-    problem = find_problem(
-        problem, **{key: settings.pop(key) for key in options if key in settings}
-    )
-    if engine is None:
-        engine = max(problem.engines, key=lambda name: name in PRESETS.get(str(preset), ()))
-    if engine not in ENGINES:
-        raise unknown("engine", engine, ENGINES)
-    problem.check_engine(engine)
-    chosen = preset_for(preset, engine)
-    settings = {**problem.settings.get(engine, {}), **chosen.get("settings", {}), **settings}
-
-    training, kept_back = _split_cases(problem, keep_back, check_seed(seed))
-    patience = settings.pop("patience", PATIENCE)
-    sampling = Sampling(
-        **{f.name: settings.pop(f.name) for f in fields(Sampling) if f.name in settings}
-    )
-    engine_type, set_up = ENGINES[engine]
-    check_settings(engine_type, settings, ["patience", "sampling", "sample_share", *options])
-    unwanted = without.split() if isinstance(without, str) else listed(without, "without")
-    settings.setdefault("selection", usual_selection(problem))
-    breeder = set_up(problem, training, list(map(str, unwanted)), **settings)
-    examiner = Examiner(problem, breeder, sampling, training, kept_back)
+    plan = Plan(problem, engine, preset, settings, without)
+    examiner = plan.examiner(*_split_cases(plan.problem, keep_back, check_seed(seed)))
     budget = Budget(
-        chosen.get("max_generations") if max_generations is None else max_generations,
-        chosen.get("max_evaluations") if max_evaluations is None else max_evaluations,
+        plan.preset.get("max_generations") if max_generations is None else max_generations,
+        plan.preset.get("max_evaluations") if max_evaluations is None else max_evaluations,
         max_time,
     )
-    if population_size is None:
-        population_size = chosen.get("population_size", POPULATION)
     evolution = Evolution(
         examiner,
-        breeder,
-        budget.or_evaluations(DEFAULT_EVALUATIONS),
-        population_size=population_size,
-        patience=patience,
+        examiner.engine,
+        budget.or_evaluations(plan.evaluations),
+        population_size=plan.population_size if population_size is None else population_size,
+        patience=plan.patience,
         seed=seed,
         n_jobs=n_jobs,
+        keep_ancestry=check_flag("lineage", plan.keeps_lineage),
     )
 
-    last, best = None, None
+    last, best, census, threads = None, None, None, evolution.threads
     try:
         for last in evolution:
+            if last.ancestry is not None and examiner.best_index is not None:
+                last.ancestry.pin(last.population, examiner.best_index)
+                examiner.best_index = None
+            if last.census:
+                census = (census or Census()) + last.census
             if listener:
                 listener(last, examiner)
-        best = _simplified(examiner, seed, evolution.threads)
+        best = _finished(examiner, seed, threads)
     except KeyboardInterrupt:
         pass
     if last is None:
         raise KeyboardInterrupt  # it came before there was anything to keep
     reason = str(last.stop_reason) if best else "interrupted"
-    best = best or Best(examiner.best, *problem.score(examiner.best, evolution.threads))
-    seconds, kept = last.seconds - examiner.check_seconds, len(examiner.kept_back)
-    return Run(best.error == 0, best, last.number, last.evaluations, seconds, reason, seed, kept)
+    best = best or Best(examiner.best, *examiner.problem.score(examiner.best, threads))
+    return Run(
+        solved=best.error == 0,
+        best=best,
+        generation=last.number,
+        evaluations=last.evaluations,
+        seconds=last.seconds - examiner.check_seconds,
+        stop_reason=reason,
+        seed=seed,
+        kept_back=len(examiner.kept_back),
+        lineage=lineage_of(best.program, examiner, last.ancestry, threads) if last.ancestry else [],
+        census=census,
+        dependent_solution=None if best.error == 0 else examiner.dependent_solution,
+    )
 
 
-def _simplified(examiner: Examiner, seed: int, threads: int) -> Best:
+def _finished(examiner: Examiner, seed: int, threads: int) -> Best:
     problem = examiner.problem
+    if isinstance(examiner.engine, Autoconstruction):  # simplifying would sterilise it
+        return Best(examiner.best, *problem.score(examiner.best, threads))
     while True:
         # Cases kept back may guard a program that has passed them, but must not shape one.
         cases = problem.distinct if examiner.solved else examiner.training

@@ -39,6 +39,7 @@ class Examiner(Objective):
     """A solution passes the training cases and those kept back. A failed one joins training."""
 
     cases_change = True
+    examined = MOST_EXAMINED  # training cases on which a finalist's errors are known
 
     def __init__(
         self,
@@ -51,6 +52,8 @@ class Examiner(Objective):
         self.problem, self.engine, self.sampling = problem, engine, sampling
         self.training, self.kept_back = training, kept_back
         self.best = parse("()")
+        self.best_index: int | None = None  # in the generation just scored, if it is from there
+        self.dependent_solution: Program | None = None  # right only with its population
         self.solved = False
         self.check_seconds = 0.0  # of the check that the solution passed
         self._record = (math.inf, math.inf)  # the best one's failures, then its error
@@ -75,7 +78,7 @@ class Examiner(Objective):
         leaders = np.flatnonzero(merits[-1] <= np.partition(merits[-1], last)[last])
         ranked = leaders[np.lexsort([keys[leaders] for keys in (genomes.lengths, *merits)])]
         others = generator.choice(len(genomes), FINALISTS // 2)
-        self._examine(genomes.take(np.append(ranked[: FINALISTS // 2], others)), stage)
+        self._examine(genomes, np.append(ranked[: FINALISTS // 2], others), stage)
         return errors
 
     @property
@@ -106,7 +109,12 @@ class Examiner(Objective):
     def _batch(self, genomes: Genomes, stage: Stage) -> tuple[Programs, ProgramAt]:
         return self.engine.express(genomes, stage), partial(self.engine.program, genomes)
 
-    def _examine(self, finalists: Genomes, stage: Stage) -> None:
+    def _crown(self, genomes: Genomes, index: int, failures: float, error: float) -> None:
+        self.best, self.best_index = self.engine.program(genomes, index), index
+        self._record = failures, error
+
+    def _examine(self, genomes: Genomes, rows: Indices, stage: Stage) -> None:
+        finalists = genomes.take(rows)
         cases, batch = self.training[:MOST_EXAMINED], self._batch(finalists, stage)
         errors = self.problem.errors(*batch, cases, stage.threads).sum(axis=2)
         failures, totals = (errors > 0).sum(axis=1), errors.sum(axis=1)
@@ -117,13 +125,12 @@ class Examiner(Objective):
             size = min(self._sample_size(), len(cases))
             self._next_cases = cases[farthest_first(errors == 0, size, stage.generator())]
         if failures[best] == 0 or (failures[best], totals[best]) < self._record:
-            self.best = self.engine.program(finalists, best)
-            self._record = failures[best], totals[best]
+            self._crown(genomes, int(rows[best]), failures[best], totals[best])
         if failures[best] == 0:
             self._validate(self.best, stage)
 
     def _validate(self, program: Program, stage: Stage) -> None:
-        cases = np.append(self.training[MOST_EXAMINED:], self.kept_back)
+        cases = np.append(self.training[self.examined :], self.kept_back)
         (errors,) = self.problem.case_errors([program], cases, stage.threads)
         failed, began = cases[errors > 0], time.perf_counter()
         if not len(failed) and (harder := self.problem.refute(program, stage.key, stage.threads)):

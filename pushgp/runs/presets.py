@@ -16,6 +16,10 @@ _ALTERING = {
     **{"subroutines": (), "subroutine_creation": 0.03, "subroutine_duplication": 0.01},
     **{"subroutine_deletion": 0.01, "argument_duplication": 0.01, "argument_deletion": 0.01},
 }
+_PAPER = {
+    **{"selection": "tournament", "tournament_size": 100, "tries": 1, "step_limit": 500},
+    **{"uniform_atoms": True, "code_perturb": False, "initial_sizes": (10, 100), "patience": None},
+}
 
 # By name, then by engine; None stands for any.
 PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
@@ -27,6 +31,8 @@ PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
     "koza": {"tree": {"population_size": 500, "max_generations": 51, "settings": _KOZA}},
     "subroutines": {"tree": {"settings": {"subroutines": (2, 3)}}},
     "architecture": {"tree": {"settings": _ALTERING}},
+    "paper": {"autopush": {"population_size": 5000, "settings": _PAPER}},
+    "sexual": {"autopush": {"settings": {"sexual": True, "diversification": True}}},
 }
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pushgp import InputError, Problem, UserCodeError
-from pushgp.problems.scoring import NO_ANSWER
+from pushgp.evolution.population import NO_ANSWER
 
 
 def error_of(program, *outputs, **options):

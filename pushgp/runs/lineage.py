@@ -1,0 +1,60 @@
+"""A program's ancestry, step by step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pushgp.engines.autoconstruction import Autoconstruction
+from pushgp.engines.history import DECAY, improvements_along
+from pushgp.evolution.ancestry import Ancestry
+from pushgp.evolution.stage import Stage
+from pushgp.interpreter import discrepancy_of
+from pushgp.push.differences import difference
+from pushgp.push.programs import Program
+from pushgp.runs.examiner import MOST_EXAMINED, Examiner
+
+
+@dataclass(frozen=True)
+class Ancestor:
+    """`generation` is None for a last step that simplifying made, not breeding."""
+
+    program: Program
+    error: float
+    generation: int | None
+    improvement: float
+    parent: Program | None
+
+    @property
+    def discrepancy(self) -> int | None:
+        return None if self.parent is None else discrepancy_of(self.parent, self.program)
+
+    @property
+    def diff(self) -> str:
+        """The program, with [-what its parent had-] and {+what is new+}."""
+        return difference(self.program if self.parent is None else self.parent, self.program)
+
+
+def lineage_of(
+    best: Program, examiner: Examiner, ancestry: Ancestry, threads: int
+) -> list[Ancestor]:
+    """From the founder to the best program, by first parents."""
+    engine, problem = examiner.engine, examiner.problem
+    if ancestry.pinned is None:
+        return []
+    genomes, errors, born = ancestry.line_to(ancestry.pinned)
+    programs = [engine.program(genomes, row) for row in range(len(genomes))]
+    generations: list[int | None] = born.tolist()
+    if not isinstance(engine, Autoconstruction):
+        # At birth, each met a different sample of the cases.
+        cases, stage = problem.distinct[:MOST_EXAMINED], Stage(0, 0, "express", threads)
+        errors = problem.total_errors(
+            engine.express(genomes, stage), programs.__getitem__, cases, threads
+        )
+        if str(best) != str(programs[-1]):
+            errors = np.append(errors, problem.case_errors([best], cases, threads).sum())
+            programs, generations = [*programs, best], [*generations, None]
+    improvements = improvements_along(errors, getattr(engine, "decay", DECAY))
+    steps = zip(
+        programs, errors.tolist(), generations, improvements, [None, *programs], strict=False
+    )
+    return [Ancestor(*step) for step in steps]

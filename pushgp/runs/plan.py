@@ -1,0 +1,72 @@
+"""From the names and settings that a user gives to a problem and an engine."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from pushgp.engines.autoconstruction import Autoconstruction
+from pushgp.errors import InputError, unknown
+from pushgp.evolution.population import Indices
+from pushgp.evolution.problem import Engine
+from pushgp.problems.base import BaseProblem
+from pushgp.problems.catalog import find_problem, options_of
+from pushgp.push.values import listed
+from pushgp.runs.autoconstruction import on_fresh_seeds
+from pushgp.runs.engines import ENGINES
+from pushgp.runs.examiner import Examiner, Sampling
+from pushgp.runs.presets import PRESETS, preset_for
+from pushgp.runs.reliability import ReliabilityExaminer
+
+
+class Plan:
+    """A user's settings override the preset's, and those the problem's."""
+
+    def __init__(
+        self,
+        problem: BaseProblem | str,
+        engine: str | None,
+        preset: str | None,
+        settings: Mapping[str, Any] | None,
+        without: str | Iterable[str] = (),
+    ) -> None:
+        if not isinstance(settings, Mapping | None):
+            raise InputError(f"settings must map names to values, not {settings!r:.40}")
+        given, options = dict(settings or {}), options_of(problem)
+        self.problem = find_problem(problem, **{k: given.pop(k) for k in options if k in given})
+        if engine is None:
+            engine = max(self.problem.engines, key=lambda e: e in PRESETS.get(str(preset), ()))
+        if not isinstance(engine, str) or engine not in ENGINES:
+            raise unknown("engine", engine, ENGINES)
+        self.problem.check_engine(engine)
+        self._kind, self.preset = ENGINES[engine], preset_for(preset, engine)
+        self._settings = {
+            **self.problem.settings.get(engine, {}),
+            **self.preset.get("settings", {}),
+            **given,
+        }
+        known = {*self._kind.settings, "patience", "lineage"}
+        for key in self._settings.keys() - known:
+            raise unknown("setting", key, sorted({*known, *options}))
+        self.patience = self._settings.pop("patience", self._kind.patience)
+        self.keeps_lineage = self._settings.pop("lineage", True)
+        self.population_size = self.preset.get("population_size", self._kind.population_size)
+        self.evaluations = self._kind.evaluations
+        names = [field.name for field in fields(Sampling) if field.name in self._settings]
+        self._sampling = Sampling(**{name: self._settings.pop(name) for name in names})
+        words = without.split() if isinstance(without, str) else listed(without, "without")
+        self._without = list(map(str, words))
+
+    def engine(self, training: Indices) -> Engine:
+        return self._kind.set_up(self.problem, training, self._without, **self._settings)
+
+    def judge(self, engine: Engine) -> BaseProblem:
+        """The problem, scoring programs by the engine's conventions."""
+        if isinstance(engine, Autoconstruction):
+            return self.problem.with_batches(partial(on_fresh_seeds, engine))
+        return self.problem
+
+    def examiner(self, training: Indices, kept_back: Indices) -> Examiner:
+        engine = self.engine(training)
+        kind = ReliabilityExaminer if isinstance(engine, Autoconstruction) else Examiner
+        return kind(self.judge(engine), engine, self._sampling, training, kept_back)

@@ -1,0 +1,84 @@
+"""Studying one program as an engine would see it: its score, and its children."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pushgp.engines.autoconstruction import Autoconstruction
+from pushgp.engines.nodes import genomes_of_programs, program_at
+from pushgp.errors import InputError, check_count, check_seed
+from pushgp.evolution.population import Genomes
+from pushgp.evolution.stage import Stage
+from pushgp.interpreter import discrepancy_of
+from pushgp.problems.base import BaseProblem
+from pushgp.push.differences import common_form, difference
+from pushgp.push.programs import Program
+from pushgp.push.symbols import GENE
+from pushgp.push.threads import thread_count
+from pushgp.runs.plan import Plan
+
+MOST_CHILDREN = 10_000
+
+
+def score(
+    problem: BaseProblem | str,
+    program: Program | str,
+    engine: str | None = None,
+    *,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    n_jobs: int | None = 1,
+) -> Any:
+    """The program's `error`, `hits` and `cases`. Under autoconstruction, its worst on many seeds."""
+    plan = Plan(problem, engine, preset, settings)
+    parsed = plan.problem.read(program, engine)
+    return plan.judge(plan.engine(plan.problem.distinct)).score(parsed, thread_count(n_jobs))
+
+
+@dataclass(frozen=True)
+class Litter:
+    """`childless` counts the runs that left no list."""
+
+    parent: Program
+    children: list[Program]
+    childless: int
+
+    @property
+    def form(self) -> str | None:
+        """What all the children have, with a `?` wherever they differ."""
+        return common_form(self.children) if self.children else None
+
+    @property
+    def diffs(self) -> list[str]:
+        return [difference(self.parent, child) for child in self.children]
+
+    @property
+    def discrepancies(self) -> list[int]:
+        return [discrepancy_of(self.parent, child) for child in self.children]
+
+
+def children(
+    program: Program | str,
+    count: int = 10,
+    *,
+    problem: BaseProblem | str = "cubic",
+    engine: str = "autopush",
+    seed: int = 0,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    without: str | Iterable[str] = (),
+) -> Litter:
+    """Sample a program's children, before any rule. The problem gives the atoms and inputs."""
+    plan = Plan(problem, engine, preset, settings, without)
+    breeder, parent = plan.engine(plan.problem.distinct), plan.problem.read(program, "push")
+    if not isinstance(breeder, Autoconstruction):
+        raise InputError(f"programs build children under autopush and pushpop, not {engine}")
+    rows = np.zeros(check_count("the number of children", count, 1, MOST_CHILDREN), np.intp)
+    genomes, stage = genomes_of_programs([parent]), Stage(check_seed(seed), 0, "children")
+    capacity = breeder.sample_children(genomes, rows, stage, None).sizes.max()
+    built = Genomes.blank(count, max(capacity, 1), GENE)
+    sizes = breeder.sample_children(genomes, rows, stage, built).sizes
+    found = [program_at(built, row) for row in np.flatnonzero(sizes).tolist()]
+    return Litter(parent, found, count - len(found))
