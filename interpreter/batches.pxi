@@ -125,21 +125,24 @@ cdef class Batch(Job):
         pass
 
 
+cdef int note_failure(Batch batch, Machine* m, Py_ssize_t program) except -1 with gil:
+    """Apart, since a function with Python variables takes the GIL each time that it returns."""
+    cdef Py_ssize_t place
+    error, place = (<list>m.failures).pop() if m.ending == FAILED else (Ending(m.ending), 0)
+    has_own_case = batch.programs.build_children and m.setting.case >= 0
+    batch.failures.append((program, m.setting.case if has_own_case else batch.cases[place], error))
+    batch.cancelled = True
+    return 0
+
+
 cdef int run_groups(Batch batch, Machine* m, Py_ssize_t program) except -1 nogil:
     cdef Outcome outcome
-    cdef Py_ssize_t place
     while True:
         while take_steps(m, STEPS_BETWEEN_POLLS):
             if not batch.keep_going():
                 return False
         if m.ending >= NO_SUCH_INPUT:
-            with gil:
-                error, place = (<list>m.failures).pop() if m.ending == FAILED else (None, 0)
-                error = Ending(m.ending) if error is None else error
-                own_case = batch.programs.build_children and m.setting.case >= 0
-                place = m.setting.case if own_case else batch.cases[place]
-                batch.failures.append((program, place, error))
-            batch.cancelled = True
+            note_failure(batch, m, program)
             return False
         outcome = Outcome(
             m, row(m, CASES, CASE_NUMBER), m.group.count, m.group.steps, m.ending == FINISHED

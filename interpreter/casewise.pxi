@@ -20,7 +20,8 @@ cdef inline void drop_arguments(Machine* m, const Signature* signature) noexcept
 
 
 cdef inline Stream stream_of(Machine* m, Py_ssize_t lane) noexcept nogil:
-    return stream_for(<uint64_t>row(m, CASES, CASE_KEY)[lane], m.group.draws)
+    cdef uint64_t key = 0 if m.setting.shares_draws else <uint64_t>row(m, CASES, CASE_KEY)[lane]
+    return stream_for(key, m.group.draws)
 
 
 cdef void apply_casewise(Machine* m, Item atom) noexcept nogil:

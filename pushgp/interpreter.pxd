@@ -201,6 +201,7 @@ cdef struct Company:
 # What a program that builds children is given, besides its inputs.
 cdef struct Setting:
     uint64_t salt  # of its random draws
+    bint shares_draws  # whether all cases draw the same, so that they need not part
     const Node* mate  # may be NULL
     Py_ssize_t case  # in place of a batch's only one, unless it is -1
     Py_ssize_t place  # among the neighbours

@@ -59,7 +59,8 @@ cdef inline Node random_atom(Machine* m, Stream* stream) noexcept nogil:
 
 cdef Stream agree_on_draw(Machine* m, double* integer) noexcept nogil:
     """The stream of cases that draw alike and have one top integer, which is popped."""
-    agree(m, row(m, CASES, CASE_KEY))
+    if not m.setting.shares_draws:
+        agree(m, row(m, CASES, CASE_KEY))
     integer[0] = math.fabs(agree(m, top(m, INTEGER)))
     drop(m, INTEGER, 1)
     cdef Stream stream = stream_of(m, 0)

@@ -16,6 +16,7 @@ from pushgp.engines.rules import Ancestor, Discrepancy, Improvement, Penalty, Ru
 from pushgp.errors import check_count, check_flag
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.evolution.stage import Stage
+from pushgp.interpreter import Programs
 
 GRANDCHILD = 2  # ancestors; more are no better
 
@@ -29,12 +30,14 @@ class AutoPush(Autoconstruction):
     prefer_competent: bool = True
     stagnant_after: int | None = 6  # generations; with None, stagnation does not count
     sexual: bool = False  # whether a mate lies under the parent on the code stack
+    shared_draws: bool = True  # whether a program's cases get the same random draws
 
     child_stack = "code"
 
     def __post_init__(self) -> None:
         check_flag("prefer_competent", self.prefer_competent)
         check_flag("sexual", self.sexual)
+        check_flag("shared_draws", self.shared_draws)
         if self.stagnant_after is not None:
             check_count("stagnant_after", self.stagnant_after, 4, 2**31 - 1)
         super().__post_init__()
@@ -48,6 +51,11 @@ class AutoPush(Autoconstruction):
         lack = (GRANDCHILD - np.minimum(history["ancestors"], GRANDCHILD)) * self.prefer_competent
         tiers: NDArray[Any] = 2 * lack
         return tiers + is_stagnant(history, self.stagnant_after) if self.stagnant_after else tiers
+
+    def express(self, genomes: Genomes, stage: Stage) -> Programs:
+        builders = self.builders(genomes, np.arange(len(genomes)), stage.key)
+        builders.shares_draws = self.shared_draws
+        return builders
 
     def conceive(
         self, nursery: Nursery, slots: Indices, stage: Stage, into: Genomes | None

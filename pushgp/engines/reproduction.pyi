@@ -8,6 +8,7 @@ _Array = NDArray[Any]
 
 @final
 class Builders(Programs):
+    shares_draws: bool
     def __init__(
         self,
         interpreter: object,

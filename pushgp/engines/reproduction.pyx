@@ -40,6 +40,7 @@ cdef class Builders(Programs):
     cdef const Py_ssize_t[::1] rows, salts, mates, cases, elder_order
     cdef uint64_t key
     cdef bint has_mates, has_cases
+    cdef public bint shares_draws
     cdef Company neighbours, elders
 
     def __init__(self, interpreter, genes, rows, uint64_t key, salts=None):
@@ -73,7 +74,7 @@ cdef class Builders(Programs):
 
     cdef void describe(self, Py_ssize_t index, Setting* setting) noexcept nogil:
         setting.salt = scramble(self.key + scramble(self.salts[index]))
-        setting.mate = NULL
+        setting.shares_draws, setting.mate = self.shares_draws, NULL
         if self.has_mates:
             setting.mate = &self.mate_genes[self.mates[index], 0]
         setting.case = self.cases[index] if self.has_cases else -1
