@@ -11,7 +11,7 @@ SETTINGS = {
     **dict.fromkeys(("point_mutation", "insertion", "deletion", "shorter_share", "parsimony"), 0),
     **{"crossover": 0.9, "subtree_mutation": 0.1, "selection": "tournament", "tournament_size": 7},
     **{"initial_depths": (2, 5), "max_depth": 17, "max_size": 300},
-    **{"sampling": "all", "patience": None, "subroutines": ()},
+    **{"sampling": "all", "patience": None, "subroutines": (), "lineage": False},
 }
 POPULATIONS = {"multiplexer-11": 4000, "parity-5": 4000, "santa-fe": 500}  # Koza's
 

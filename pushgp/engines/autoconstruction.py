@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -45,7 +45,7 @@ class Autoconstruction(ABC):
     atoms: Mapping[str, float]
     surroundings: Surroundings
     rules: Sequence[Rule]
-    step_limit: int = 500
+    step_limit: int = 150
     initial_sizes: tuple[int, int] = (10, 50)
     selection: str = "tournament"
     tournament_size: int = 10
@@ -57,7 +57,7 @@ class Autoconstruction(ABC):
     needs_ancestry: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        check_count("step_limit", self.step_limit, 1, Interpreter.step_limit)
+        check_count("step_limit", self.step_limit, 1, 10_000_000)
         check_count("tournament_size", self.tournament_size, 1, 10_000)
         check_count("tries", self.tries, 0, 100)
         check_number("decay", self.decay, 0, 1)
@@ -184,7 +184,12 @@ class Autoconstruction(ABC):
         return Builders(self.interpreter, genomes.genes, rows, key, salts)
 
     def run(
-        self, builders: Builders, stage: Stage, into: Genomes | None, rows: Indices, parent_at: Any
+        self,
+        builders: Builders,
+        stage: Stage,
+        into: Genomes | None,
+        rows: Indices,
+        parent_at: Callable[[int], Program],
     ) -> Conception:
         _, inputs, cases, scene = self.surroundings
         job = Conception(builders, self.interpreter, inputs, np.arange(1), 0, False)

@@ -14,9 +14,8 @@ from pushgp.push.symbols import GENE
 def check_parents(genomes: Genomes, parents: Indices, capacity: int, each: int = 2) -> None:
     """Compiled code trusts what is checked here."""
     if parents.ndim != 2 or parents.shape[1] != each:
-        raise InputError(
-            f"each child needs {'two' if each == 2 else each} parents, but their shape is {parents.shape}"
-        )
+        count = "two" if each == 2 else each
+        raise InputError(f"each child needs {count} parents, but their shape is {parents.shape}")
     if genomes.genes.shape[1] != capacity or genomes.lengths.min() < 1:
         raise InputError(f"these genomes do not have from 1 to {capacity} nodes")
 

@@ -15,11 +15,13 @@ from pushgp.errors import InputError, check_flag, check_number
 from pushgp.evolution.population import Indices
 from pushgp.interpreter import DEFINITIONS, Programs
 from pushgp.problems.base import BaseProblem
+from pushgp.problems.cases import BASE_STEPS
 from pushgp.push.machine import CORE_INSTRUCTIONS
 from pushgp.push.programs import Program
 from pushgp.push.values import listed
 
 MOST_SEEDS, MOST_EXECUTIONS = 5000, 50_000  # in checking one program
+CHECK_STEPS = 500  # at least, as in Spector's own runs
 CHECK_KEY = 0  # a search's keys are hashes, so no search has used these draws
 
 _DRAWING = ("code_rand", "code_perturb")
@@ -82,7 +84,8 @@ def set_up(
     shares = {f.name: settings.pop(f.name) for f in fields(Vocabulary) if f.name in settings}
     atoms = Vocabulary(**shares).atoms(problem.atoms(training), engine is not AutoPush)
     rules = list(_rules(engine, settings))
-    settings.setdefault("step_limit", max(engine.step_limit, problem.interpreter.step_limit))
+    if problem.interpreter.step_limit != BASE_STEPS:
+        settings.setdefault("step_limit", problem.interpreter.step_limit)
     given = problem.surroundings(None if engine is AutoPush else training)
     return engine(
         atoms=problem.atoms_without(atoms, without),
@@ -94,7 +97,7 @@ def set_up(
 
 def _rules(engine: type[Autoconstruction], settings: dict[str, Any]) -> Iterator[Rule]:
     """Takes the settings that are about rules."""
-    usual = {rule.name for rule in engine.rules}
+    usual = {rule.name for rule in engine.rules}  # type: ignore[misc]
     for name, kind in RULES.items():
         keys = {f"{name}.{field.name}": field.name for field in _parameters(name)}
         tuned = {keys[key]: settings.pop(key) for key in keys if key in settings}
@@ -116,5 +119,6 @@ def on_fresh_seeds(
         min(MOST_SEEDS, MOST_EXECUTIONS // max(cases, 1)),
     )
     salts = np.arange(max(seeds, 1) * len(programs))
-    for interpreter in (engine.interpreter, replace(engine.interpreter, atoms=None)):
+    own = replace(engine.interpreter, step_limit=max(engine.step_limit, CHECK_STEPS))
+    for interpreter in (own, replace(own, atoms=None)):
         yield Builders(interpreter, genes, salts % len(programs), CHECK_KEY, salts)

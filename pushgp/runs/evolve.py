@@ -37,7 +37,7 @@ class Best:
 
 @dataclass(frozen=True)
 class Run:
-    """`seconds` is the time of the search, less a last check. `seed` and `evaluations` repeat it."""
+    """`seconds` is the search's, less a last check. `seed` and `evaluations` repeat it."""
 
     solved: bool
     best: Best
@@ -70,9 +70,9 @@ def evolve(
 ) -> Run:
     """Search for a program that solves a problem. Ctrl-C ends it, and keeps the best so far.
 
-    With no budget, it takes five million evaluations, or ten for autoconstruction. `settings` are the engine's, a built-in
-    problem's options, `sampling`, `sample_share` and `patience`. `without` names primitives or
-    instructions to leave out. `keep_back` is the share of cases that only test a solution.
+    With no budget, it takes five million evaluations, or ten for autoconstruction. `settings` are
+    the engine's, a built-in problem's options, `patience` and `lineage`. `without` names primitives
+    or instructions to leave out. `keep_back` is the share of cases that only test a solution.
     """
     plan = Plan(problem, engine, preset, settings, without)
     examiner = plan.examiner(*_split_cases(plan.problem, keep_back, check_seed(seed)))

@@ -18,7 +18,13 @@ _ALTERING = {
 }
 _PAPER = {
     **{"selection": "tournament", "tournament_size": 100, "tries": 1, "step_limit": 500},
-    **{"uniform_atoms": True, "shared_draws": False, "code_perturb": False, "initial_sizes": (10, 100), "patience": None},
+    **{
+        "uniform_atoms": True,
+        "shared_draws": False,
+        "code_perturb": False,
+        "initial_sizes": (10, 100),
+        "patience": None,
+    },
 }
 
 # By name, then by engine; None stands for any.

@@ -31,7 +31,7 @@ def score(
     settings: Mapping[str, Any] | None = None,
     n_jobs: int | None = 1,
 ) -> Any:
-    """The program's `error`, `hits` and `cases`. Under autoconstruction, its worst on many seeds."""
+    """Its `error`, `hits` and `cases`. Under autoconstruction, its worst on many seeds."""
     plan = Plan(problem, engine, preset, settings)
     parsed = plan.problem.read(program, engine)
     return plan.judge(plan.engine(plan.problem.distinct)).score(parsed, thread_count(n_jobs))
