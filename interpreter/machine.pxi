@@ -61,12 +61,15 @@ cdef class MachineOwner:
 
     cdef int add_worlds(self, World original, cases, int count) except -1:
         cdef Machine* m = &self.machine
-        self.worlds = [original.twin(cases) for _ in range(count)]
+        self.worlds = [original.lane_copy(cases) for _ in range(count)]
         m.worlds = <void**>reserve(self.buffers, count * sizeof(void*))
         for lane in range(count):
             m.worlds[lane] = <void*>self.worlds[lane]
-        world_type = type(original)
-        m.world_type, m.action_limit = <void*>world_type, original.action_limit or INT32_MAX
+        m.deeds = <int32_t*>reserve(self.buffers, MAX_INSTRUCTIONS * sizeof(int32_t))
+        memset(m.deeds, -1, MAX_INSTRUCTIONS * sizeof(int32_t))
+        for deed, (op, _) in enumerate(deeds_of.get(type(original), [])):
+            m.deeds[<int>op] = deed
+        m.action_limit = original.action_limit or INT32_MAX
         self.repeats = original.repeats
         return 0
 

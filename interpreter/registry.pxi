@@ -25,9 +25,7 @@ cdef struct Signature:
     uint8_t below[MAX_ARGUMENTS]  # how far under the top of its stack each argument is
     uint8_t gives[MAX_ARGUMENTS]
     bint draws
-    void* world_type  # of an instruction that senses or acts
-    int deed
-    bint acts
+    bint acts  # on a world
 
 
 # Whether an op may run on packed cases.

@@ -24,17 +24,21 @@ cdef class World:
         """The case that a user's text stands for."""
         return NotImplemented
 
-    def table(self, cases):
+    def case_table(self, cases):
         """Cases in the form that `begin` reads. A compiled world makes an array of them."""
         return cases
 
-    def twin(self, cases):
+    def lane_copy(self, cases):
         """A copy for one lane. A compiled world adds its own settings."""
         cdef World twin = type(self).__new__(type(self))
         twin.original, twin.cases, twin.methods = self, cases, deeds_of.get(type(self), [])
         return twin
 
-    def verdict(self):
+    @property
+    def moves_made(self):
+        return self.moves
+
+    def checked_error(self):
         """The error so far, in a compiled world too. It raises what the world's code has raised."""
         error = self.measure()
         if self.failure is not None:
@@ -49,7 +53,9 @@ cdef class World:
                 state, settings = vars(self), vars(self.original)
                 state.clear()
                 state.update(deepcopy(settings) if settings else ())
-                self.start(deepcopy(self.cases[case]))
+                type(self).start(self, deepcopy(self.cases[case]))  # an attribute may hide it
+                if "action_limit" in state.keys() - settings.keys():
+                    raise TypeError("action_limit is for all cases; to end one, set self.done")
             except BaseException as error:
                 self.failure, self.done = error, True
 
@@ -65,15 +71,20 @@ cdef class World:
         cdef double distance = 0
         with gil:
             try:
-                distance = self.error() if self.failure is None else 0
-                if distance < 0:
-                    raise ValueError(f"errors count from 0 up, but the world gave {distance}")
+                distance = error_in_python(self) if self.failure is None else 0
             except BaseException as error:
                 self.failure = error
         return distance
 
 
 cdef dict deeds_of = {}  # for each type of world: the op and the function of each deed
+
+
+cdef double error_in_python(World world) except -1:
+    error = type(world).error(world)
+    if not hasattr(error, "__float__") or error < 0:
+        raise ValueError(f"errors count from 0 up, but the method error gave {error!r:.40}")
+    return error
 
 
 cdef double perform_in_python(World world, int deed, const double* arguments) except? -1:
@@ -88,13 +99,14 @@ cdef double perform_in_python(World world, int deed, const double* arguments) ex
 def define_deed(str name, world_type, function, bint acts, str effect, str doc):
     """Add a sensor or an action. Those of one type of world are numbered as they are added.
 
-    Its values are numbers, booleans or chars, and it gives at most one.
+    Its values are numbers, booleans or chars, and it gives at most one. Worlds that give it one
+    name share the instruction, so they must agree on the rest.
     """
-    cdef int op = define(name, use_world, effect, doc)
-    deeds = deeds_of.setdefault(world_type, [])
-    signatures[op].world_type, signatures[op].acts = <void*>world_type, acts
-    signatures[op].deed = len(deeds)
-    deeds.append((op, function))
+    cdef int op = DEFINITIONS[name].op if name in DEFINITIONS else 0
+    if instructions[op].body != use_world:
+        op = define(name, use_world, effect, doc)
+        signatures[op].acts = acts
+    deeds_of.setdefault(world_type, []).append((op, function))
 
 
 cdef inline void* world_at(Machine* m, Py_ssize_t lane) noexcept nogil:
@@ -115,12 +127,13 @@ cdef void use_world(Machine* m, Item atom) noexcept nogil:
     cdef Py_ssize_t lane
     cdef int place
     cdef void* world
-    if signature.world_type != m.world_type:
+    if m.deeds == NULL or m.deeds[atom.op] < 0:
         halt(m, NO_SUCH_WORLD)
         return
     if m.group.actions == m.action_limit or (m.a_world_is_done and agree_on_done(m)):
         m.group.depth[EXEC], m.group.actions_before_pass = 0, m.group.actions
         return
+    cdef int deed = m.deeds[atom.op]
     m.group.actions += signature.acts
     if signature.take_count > 0:
         find_arguments(m, signature, rows)
@@ -130,7 +143,7 @@ cdef void use_world(Machine* m, Item atom) noexcept nogil:
         for place in range(signature.take_count):
             arguments[place] = rows[place][lane]
         world = world_at(m, lane)
-        results[lane] = (<World>world).perform(signature.deed, arguments)
+        results[lane] = (<World>world).perform(deed, arguments)
         m.a_world_is_done |= (<World>world).done
 
 

@@ -179,7 +179,7 @@ cdef class World:
     cdef object cases, failure
     cdef list methods
     cdef public bint done
-    cdef public Py_ssize_t moves
+    cdef Py_ssize_t moves
 
     cdef void begin(self, Py_ssize_t case) noexcept nogil
     cdef double perform(self, int deed, const double* arguments) noexcept nogil

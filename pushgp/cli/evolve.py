@@ -116,6 +116,8 @@ def _search(
             show_lineage(run.lineage)
         if draw and isinstance(best.program, Drawable):
             click.echo(f"{best.program.diagram()}\n")
+        elif draw:
+            click.echo("Only trees are drawn, and this is a Push program.", err=True)
         click.echo(f"{best.program}\n\n{verdict}: {describe_score(best)}{kept}.")
         if run.dependent_solution:
             click.echo(

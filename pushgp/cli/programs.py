@@ -129,6 +129,8 @@ def draw(
     tree: str, problem: str | None, out: str | None, force: bool, settings: dict[str, Any]
 ) -> None:
     """Draw TREE as a diagram."""
+    if settings and not problem:
+        raise InputError("--set gives an option of a problem, so it needs --problem")
     parsed = _problem(problem, settings).read(tree, "tree") if problem else parse_any_tree(tree)
     assert isinstance(parsed, Drawable)
     if out is None:

@@ -8,8 +8,9 @@ from pushgp.interpreter cimport World
 
 import numpy as np
 
-from pushgp.errors import InputError
+from pushgp.errors import InputError, check_count
 from pushgp.push.deeds import action, sensor
+from pushgp.push.values import listed
 
 
 cdef enum:
@@ -57,17 +58,18 @@ cdef class Ant(World):
     def __reduce__(self):
         return Ant, (self.action_limit,)
 
-    def table(self, cases):
+    def case_table(self, cases):
         trails = np.zeros((len(cases), SIDE * SIDE), np.uint8)
         for trail, cells in zip(trails, cases):
-            for row, column in cells:
-                if not (0 <= row < SIDE and 0 <= column < SIDE and row + column > 0):
-                    raise InputError(f"food at ({row}, {column}) is off the grid, or under the ant")
-                trail[row * SIDE + column] = FOOD
+            for cell in listed(cells, "a trail"):
+                place = [check_count("a coordinate", n, 0, SIDE - 1) for n in listed(cell, "food")]
+                if len(place) != 2 or not any(place):
+                    raise InputError(f"food needs a row and a column, not both 0, unlike {cell}")
+                trail[place[0] * SIDE + place[1]] = FOOD
         return trails, trails.sum(axis=1, dtype=np.int32)
 
-    def twin(self, cases):
-        cdef Ant twin = World.twin(self, cases)
+    def lane_copy(self, cases):
+        cdef Ant twin = World.lane_copy(self, cases)
         twin.trails, twin.amounts = cases
         return twin
 

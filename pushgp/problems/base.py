@@ -132,6 +132,8 @@ def checked_settings(settings: object) -> Settings:
     given = {} if settings is None else settings
     if not isinstance(given, Mapping) or not all(isinstance(s, Mapping) for s in given.values()):
         raise InputError("settings must map engines to settings, as in {'tree': {'max_size': 50}}")
+    for engine in given.keys() - {"tree", "push", *AUTOCONSTRUCTIVE}:
+        raise unknown("engine", engine, ["tree", "push", *AUTOCONSTRUCTIVE])
     return given
 
 

@@ -49,7 +49,7 @@ cdef class Blocks(World):
     MT = action("integer -- integer")
 
     def __init__(self, goal, efficient=False):
-        if not (isinstance(goal, str) and goal.isalnum() and len(goal) <= MOST_BLOCKS):
+        if not (isinstance(goal, str) and goal.isalpha() and len(goal) <= MOST_BLOCKS):
             raise InputError(f"the goal must be from 1 to {MOST_BLOCKS} letters, not {goal!r:.80}")
         for letter in goal:
             if goal.count(letter) > 1:
@@ -62,12 +62,12 @@ cdef class Blocks(World):
     def read_case(self, text):
         if text.upper() != text and self.goal.isupper():
             text = text.upper()
-        self.table([text])
+        self.case_table([text])
         return text
 
-    def table(self, cases):
+    def case_table(self, cases):
         """A row of blocks for each case, ended by NIL."""
-        if not isinstance(cases, np.ndarray):
+        if not (isinstance(cases, np.ndarray) and cases.dtype == f"U{self.size}"):
             for case in cases:
                 if not isinstance(case, str) or len({*case} & {*self.goal}) != len(case):
                     raise InputError(f"{case!r:.80} is not a stack of the blocks {self.goal}")
@@ -76,8 +76,8 @@ cdef class Blocks(World):
         letters = np.ascontiguousarray(cases, f"U{self.size}").view(np.uint32)
         return blocks[letters].reshape(-1, self.size)
 
-    def twin(self, cases):
-        cdef Blocks twin = World.twin(self, cases)
+    def lane_copy(self, cases):
+        cdef Blocks twin = World.lane_copy(self, cases)
         twin.goal, twin.efficient, twin.size = self.goal, self.efficient, self.size
         twin.starts = cases
         return twin

@@ -28,17 +28,20 @@ def replay(
     """The world at the start, and after each move. By default it starts from the last case."""
     found = world_problem(find_problem(problem))
     program, case = found.read(program), found.cases[-1] if case is _LAST_CASE else case
-    table, interpreter = found.world.table([case]), found.interpreter_for(program.is_tree)
+    table, interpreter = found.world.case_table([case]), found.interpreter_for(program.is_tree)
     execution = Execution(program, interpreter, Columns([], [[]]), {}, 0, False)
     names = {DEFINITIONS[deed.code].op: name for name, deed in found.deeds.items()}
     try:
-        frames = list(_frames(execution, execution.enter(found.world, table), names))
+        world = execution.enter(found.world, table)
+        frames = list(_frames(execution, world, names))
         for error, _ in execution.failures:
             raise error
     except Exception as error:
         raise blame(error, program, case) from error
     if execution.ending in (Ending.NO_SUCH_INPUT, Ending.NO_SUCH_WORLD):
         raise InputError(f"step {execution.steps} needs an input or a world that is not there")
+    if execution.ending != Ending.FINISHED and not (world.done or world.repeats):
+        frames.append(frames[-1]._replace(action="out of steps", error=frames[-1].error + 1))
     return frames
 
 
@@ -61,8 +64,10 @@ def read_case(problem: WorldProblem, text: str) -> Any:
 def _frames(execution: Execution, world: World, names: dict[int, str]) -> Iterator[Frame]:
     shown, op, running = -1, -1, True
     while running:
-        if world.moves != shown:
-            shown = world.moves
-            yield Frame(shown, names.get(op), world.verdict(), str(world.picture()))
+        if world.moves_made != shown:
+            shown = world.moves_made
+            yield Frame(
+                shown, names.get(op), world.checked_error(), str(type(world).picture(world))
+            )
         op, running = execution.next_op, execution.step()
-    world.verdict()  # a sensor may have raised
+    world.checked_error()  # a sensor may have raised

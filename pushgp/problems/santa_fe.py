@@ -72,7 +72,5 @@ def make() -> WorldProblem:
         [TRAIL],
         primitives=PrimitiveSet(ACTION, primitives),
         instructions=[look, look, "exec_if", "exec_if", move, move, left, right],
-        step_limit=10 * MOVES,
-        tree_step_limit=200 * MOVES,
         settings={"tree": {"patience": 10}},  # one case gives many dead ends
     )

@@ -60,17 +60,24 @@ class WorldProblem(BaseProblem):
         primitives: PrimitiveSet | None = None,
         instructions: Iterable[str] | None = None,
         checks: Checks | None = None,
-        step_limit: int = PUSH_STEPS,
-        tree_step_limit: int = TREE_STEPS,
+        step_limit: int | None = None,
+        tree_step_limit: int | None = None,
         round_limit: int = 100,
         settings: Settings | None = None,
     ) -> None:
         self.world, self.checks = _checked_world(world), checks
+        if not (checks is None or callable(checks)):
+            raise InputError(f"checks must be a function that gives batches, not {checks!r:.40}")
         self.deeds = primitives_of(type(world))  # type: ignore[arg-type]
         self._set_cases(listed(cases, "cases"))
         self.primitives = checked_primitives(primitives) or _usual_primitives(self.deeds.values())
         self.settings = checked_settings(settings)
         self._atoms = named(self._usual_instructions() if instructions is None else instructions)
+        actions = world.action_limit or 0
+        if step_limit is None:
+            step_limit = min(max(PUSH_STEPS, 10 * actions), MOST_STEPS)
+        if tree_step_limit is None:
+            tree_step_limit = min(max(TREE_STEPS, 200 * actions), MOST_STEPS)
         self.interpreter = Interpreter(
             step_limit=check_count("step_limit", step_limit, 1, MOST_STEPS),
             round_limit=round_limit,
@@ -85,7 +92,7 @@ class WorldProblem(BaseProblem):
         if not cases:
             raise InputError("there are no cases")
         self.cases, self.distinct = cases, np.arange(len(cases))
-        self._table = self.world.table(cases)
+        self._table = self.world.case_table(cases)
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -98,7 +105,9 @@ class WorldProblem(BaseProblem):
         return self._atoms
 
     def instruction_for(self, name: str) -> str:
-        codes = {own.lower(): deed.code for own, deed in self.deeds.items()}
+        assert self.primitives is not None
+        known = [*self.primitives.primitives, *self.deeds.values()]
+        codes = {p.name.lower(): p.code for p in known if p.code in self._atoms}
         return codes.get(name.lower(), name.lower())
 
     def errors(
@@ -113,34 +122,44 @@ class WorldProblem(BaseProblem):
         return (
             Columns([], np.empty((len(chosen), 0))),
             chosen,
-            (self.world, self.world.table(chosen)),
+            (self.world, self.world.case_table(chosen)),
         )
 
     def score(self, program: Program | str, threads: int = 1) -> WorldScore:
+        """On the checks; but on its own cases, if only those fail or there are no checks."""
+        parsed = self.read(program)
+        own = self._total(parsed, [self.cases], threads)
+        checked = self._total(parsed, self._further_cases(0), threads)
+        return checked if checked.error or (checked.cases and not own.error) else own
+
+    def _total(self, program: Program, batches: Iterable[Any], threads: int) -> WorldScore:
         totals = np.zeros(4)
-        for _, errors, moves in self._checked(self.read(program), 0, threads):
+        for cases in batches:
+            errors, moves = self._check(program, cases, threads)
             totals += errors.sum(), (errors == 0).sum(), len(errors), moves
         return WorldScore(float(totals[0]), *map(int, totals[1:]))
 
     def refute(self, program: Program, seed: int, threads: int) -> Self | None:
-        for cases, errors, _ in self._checked(program, seed, threads) if self.checks else ():
+        for cases in self._further_cases(seed):
+            errors, _ = self._check(program, cases, threads)
             if errors.any():
                 harder = copy(self)
                 harder._set_cases([*self.cases, cases[int(errors.argmax())]])
                 return harder
         return None
 
-    def _checked(
-        self, program: Program, seed: int, threads: int
-    ) -> Iterator[tuple[Any, Errors, int]]:
-        """Each batch of cases, with the program's errors and its moves in all."""
-        for cases in self.checks(np.random.default_rng(seed)) if self.checks else [self.cases]:
-            table, chosen = self.world.table(cases), np.arange(len(cases))
-            jobs = [
-                self._run(batch, lambda _: program, cases, table, chosen, threads)
-                for batch in self.batches([program], len(cases))
-            ]
-            yield cases, np.vstack([job.errors for job in jobs]).max(axis=0), jobs[0].moves[0].sum()
+    def _further_cases(self, seed: int) -> Iterator[Any]:
+        for batch in self.checks(np.random.default_rng(seed)) if self.checks else ():
+            yield batch if isinstance(batch, np.ndarray) else listed(batch, "a batch of checks")
+
+    def _check(self, program: Program, cases: Any, threads: int) -> tuple[Errors, int]:
+        """Its errors, and its moves in all."""
+        table, chosen = self.world.case_table(cases), np.arange(len(cases))
+        jobs = [
+            self._run(batch, lambda _: program, cases, table, chosen, threads)
+            for batch in self.batches([program], len(cases))
+        ]
+        return np.vstack([job.errors for job in jobs]).max(axis=0), jobs[0].moves[0].sum()
 
     def _run(
         self,
@@ -179,7 +198,7 @@ def _checked_world(world: object) -> World:
     if check_flag("repeats", world.repeats) and world.action_limit is None:
         raise InputError(f"{type(world).__name__} repeats, so it needs an action_limit")
     if world.action_limit is not None:
-        check_count("action_limit", world.action_limit, 1, MOST_STEPS)
+        check_count("action_limit", world.action_limit, 1, MOST_STEPS // 10)
     return world
 
 

@@ -4,7 +4,16 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
-from pushgp.interpreter cimport LIST, Buffer, Entry, Node, Programs, prefetch
+from pushgp.interpreter cimport (
+    LIST,
+    Buffer,
+    Entry,
+    Node,
+    Programs,
+    bits_double,
+    double_bits,
+    prefetch,
+)
 
 from pushgp.interpreter import DEFINITIONS, pairs_of
 
@@ -161,6 +170,8 @@ cdef class TreePrograms(Programs):
             if atoms[genes[point].op].op == LIST:
                 return False
             program[point + 1] = atoms[genes[point].op]
-            program[point + 1].value += genes[point].value  # one of the two is 0
+            program[point + 1].value = bits_double(  # one of the two is 0
+                double_bits(program[point + 1].value) | double_bits(genes[point].value)
+            )
         program[0] = Node(LIST, size + 1, size)
         return True

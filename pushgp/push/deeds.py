@@ -13,6 +13,8 @@ from pushgp.push.values import for_stack
 
 DEED_STACKS = ("integer", "float", "boolean", "char")
 
+_OWNERS: dict[str, tuple[type[World], object]] = {}  # the first world of each instruction
+
 
 @dataclass(frozen=True)
 class Deed:
@@ -56,6 +58,9 @@ def primitives_of(world_type: type[World]) -> dict[str, Primitive]:
     primitives = {}
     for name, deed in deeds.items():
         word = f"{prefix}_{name}".lower()
+        kind = (deed.effect.split(), deed.acts)
+        while _OWNERS.setdefault(word, (world_type, kind))[1] != kind:
+            word += "_"  # another world of this name means something else by it
         if word in BUILT_IN or hasattr(World, name):
             raise InputError(f"{world_type.__name__}.{name} has a name that pushgp uses; rename it")
         doc = (deed.function and deed.function.__doc__) or ""
@@ -65,6 +70,22 @@ def primitives_of(world_type: type[World]) -> dict[str, Primitive]:
             raise InputError(str(error)) from None
         primitives[name] = Primitive(name, deed.effect, word, deed.acts)
     return primitives
+
+
+class Needs:
+    """In a pickle, it defines the instructions of compiled worlds that some code uses."""
+
+    def __init__(self, code: str) -> None:
+        owners = {_OWNERS[word][0] for word in re.findall(r"\w+", code) if word in _OWNERS}
+        self.worlds = [world for world in owners if not world.__dictoffset__]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _define_all, (self.worlds,)
+
+
+def _define_all(worlds: list[Any]) -> None:
+    for world_type in worlds:
+        primitives_of(world_type)
 
 
 def _checked(name: str, deed: Deed) -> Callable[..., Any] | None:

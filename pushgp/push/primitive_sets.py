@@ -7,6 +7,7 @@ from typing import Any
 from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.interpreter import MAX_INTEGER
 from pushgp.push.compiler import ARGUMENT, CALL, DEFINITION, FIRST_PRIMITIVE, MOST_ARGUMENTS
+from pushgp.push.deeds import Needs
 from pushgp.push.primitives import ACTION, Primitive, named_primitive
 from pushgp.push.symbols import Constant, Symbols
 from pushgp.push.typed_trees import TypedTree
@@ -41,7 +42,7 @@ class PrimitiveSet:
         self.inputs, self.constants = dict(inputs or {}), dict(constants or {})
         self.types = dict(types or {})
         self._stacks: dict[str, str | None] = {s: s for s in VALUE_STACKS if s != "output"}
-        for misspelt in set(self.types.values()) - self._stacks.keys():
+        for misspelt in set(map(str, self.types.values())) - self._stacks.keys():
             raise unknown("stack", misspelt, self._stacks)
         self._stacks |= {**self.types, ACTION: None}
         self.kinds: list[str] = []  # the types in use, by number
@@ -49,7 +50,7 @@ class PrimitiveSet:
 
         given_ones = primitives.split() if isinstance(primitives, str) else primitives
         chosen = listed(given_ones, "primitives")
-        acting = any(p.acts if isinstance(p, Primitive) else p in ("DU", "du") for p in chosen)
+        acting = any(p.acts if isinstance(p, Primitive) else str(p).upper() == "DU" for p in chosen)
         stack = self.stack_of(gives)
         self.primitives = [
             p if isinstance(p, Primitive) else named_primitive(p, gives, stack, acting)
@@ -73,9 +74,9 @@ class PrimitiveSet:
 
         return TypedTree(read_genes(text, self), self)
 
-    def without(self, names: Iterable[str]) -> "PrimitiveSet":
+    def without(self, names: str | Iterable[str]) -> "PrimitiveSet":
         """The same set, but new trees never have these primitives or inputs."""
-        for name in (names := list(names)):
+        for name in (names := names.split() if isinstance(names, str) else list(names)):
             if name.upper() not in self.numbers:
                 raise unknown("primitive", name, self.names)
         return _restore(self._recipe() | {"removed": {*self.removed, *map(str.upper, names)}})
@@ -89,7 +90,7 @@ class PrimitiveSet:
         return {name: getattr(self, name) for name in names}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._recipe(),)
+        return _restore, (self._recipe(), Needs(" ".join(p.code for p in self.primitives)))
 
     def __repr__(self) -> str:
         return f"<PrimitiveSet {' '.join(self.names)}>"
@@ -151,7 +152,7 @@ class PrimitiveSet:
             add(ARGUMENT, "ARG", [], 0, f"tree_{stack}_argument", has_value=True)
 
 
-def _restore(recipe: dict[str, Any]) -> PrimitiveSet:
+def _restore(recipe: dict[str, Any], _needs: None = None) -> PrimitiveSet:
     return PrimitiveSet(**recipe)
 
 

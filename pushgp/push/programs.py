@@ -73,7 +73,13 @@ class Program(Code):
         return hash(tuple(self.to_nodes()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return parse, (str(self),)
+        from pushgp.push.deeds import Needs
+
+        return _restore, (str(self), Needs(str(self)))
+
+
+def _restore(text: str, _needs: None) -> Program:
+    return parse(text)
 
 
 def _spell(op: int, value: Any) -> str:

@@ -47,10 +47,12 @@ def test_score(arguments, hits, cases):
 
 
 def test_problems(tmp_path):
-    assert {"name": "quartic", "engines": ["push", "tree"]} in answer("problems")["problems"]
+    assert {"name": "quartic", "engines": ["push", "tree", "autopush", "pushpop"]} in answer(
+        "problems"
+    )["problems"]
     (path := tmp_path / "own.py").write_text(OWN)
     assert answer("problems", path)["problems"] == [
-        {"name": f"{path}:problem", "engines": ["push"]}
+        {"name": f"{path}:problem", "engines": ["push", "autopush", "pushpop"]}
     ]
 
 

@@ -19,7 +19,7 @@ def answer(*arguments):
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("goal", ["AB", "12"])
+@pytest.mark.parametrize("goal", ["AB", "xy"])
 def test_score(goal):
     # From "", A, AB, B and BA, it makes 2, 1, 0, 1 and 0 moves. The last two stay 4 from the goal.
     arguments = "score", "blocks", BUILD, "--set", f"goal={goal}"

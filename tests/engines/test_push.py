@@ -36,7 +36,10 @@ def only(variation, **settings):
 def children_by(variation, *parents, **settings):
     engine = only(variation, atoms={"0": 1}, close_share=0, **settings)
     children = engine.vary(plushy(*parents), np.tile([0, len(parents) - 1], (3000, 1)), STAGE)
-    return [genes["value"][:n].tolist() for genes, n in zip(*vars(children).values(), strict=True)]
+    return [
+        genes["value"][:n].tolist()
+        for genes, n in zip(children.genes, children.lengths, strict=True)
+    ]
 
 
 @pytest.mark.parametrize(

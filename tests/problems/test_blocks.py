@@ -97,7 +97,7 @@ def test_all_states_are_listed_once():
     ("goal", "training", "checked"),
     [
         ("A", 2, 2),
-        ("é7", 5, 5),
+        ("éж", 5, 5),
         ("DUMBWAITERSX", 166, 200_000),
         (string.ascii_uppercase, 166, 200_000),
     ],
