@@ -21,9 +21,13 @@ cdef inline Stream stream_for(uint64_t key, uint64_t slot) noexcept nogil:
     return stream
 
 
-cdef inline double uniform(Stream* stream) noexcept nogil:
+cdef inline uint64_t random_bits(Stream* stream) noexcept nogil:
     stream.counter += 0x9E3779B97F4A7C15ULL
-    return (scramble(stream.counter) >> 11) * (1.0 / 9007199254740992.0)
+    return scramble(stream.counter)
+
+
+cdef inline double uniform(Stream* stream) noexcept nogil:
+    return (random_bits(stream) >> 11) * (1.0 / 9007199254740992.0)
 
 
 cdef inline Py_ssize_t below(Stream* stream, Py_ssize_t count) noexcept nogil:

@@ -1,7 +1,11 @@
 # What lists, literals and inputs do when they come off the exec stack.
 
 cdef void unpack_list(Machine* m, Item code) noexcept nogil:
-    cdef Py_ssize_t depth = m.group.depth[EXEC], length = <Py_ssize_t>code.value, i
+    cdef Py_ssize_t depth = m.group.depth[EXEC], i
+    # A list that holds only a list would put it straight back on top: take that step here.
+    while code.points > 1 and code[1].points == code.points - 1 > 1 and m.group.steps < m.pause:
+        code, m.group.steps = code + 1, m.group.steps + 1
+    cdef Py_ssize_t length = <Py_ssize_t>code.value
     cdef Item* slots = m.group.items[EXEC] + depth
     if depth + length > m.stack_limit:
         halt(m, STACK_LIMIT)

@@ -88,14 +88,20 @@ define(
 
 cdef void code_perturb(Machine* m, Item atom) noexcept nogil:
     cdef double odds
-    cdef bint changes
+    cdef double point = -1
     cdef Stream stream = agree_on_draw(m, &odds)
     cdef Item source = top_code(m)
     cdef Node* code = allocate(m, source.points)
     if code != NULL:
-        for point in range(source.points):
-            changes = source[point].op != LIST and uniform(&stream) * odds < 1
-            code[point] = random_atom(m, &stream) if changes else source[point]
+        write_nodes(code, source, source.points)
+        # The gaps between changes are geometric, so only the changes take draws.
+        scale = 1 / math.log1p(-1 / odds) if odds > 1 else 0.0
+        while True:
+            point += 1 + math.floor(math.log(1 - uniform(&stream)) * scale)
+            if point >= source.points:
+                break
+            if code[<int>point].op != LIST:
+                code[<int>point] = random_atom(m, &stream)
     replace_code(m, 1, code)
 
 define(

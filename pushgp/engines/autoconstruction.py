@@ -45,8 +45,8 @@ class Autoconstruction(ABC):
     atoms: Mapping[str, float]
     surroundings: Surroundings
     rules: Sequence[Rule]
-    step_limit: int = 150
-    initial_sizes: tuple[int, int] = (10, 50)
+    step_limit: int = 100
+    initial_sizes: tuple[int, int] = (10, 40)
     selection: str = "tournament"
     tournament_size: int = 10
     tries: int = 5  # at a birth, each with a new parent, before a random program fills the slot
@@ -134,8 +134,8 @@ class Autoconstruction(ABC):
         nursery = births.nursery
 
         def refuse(name: str, refused: NDArray[np.bool_]) -> Births:
-            refusals[name] += int(refused.sum())
-            return Births(nursery, births.slots[~refused])
+            refusals[name] += (count := int(np.count_nonzero(refused)))
+            return Births(nursery, births.slots[~refused]) if count else births
 
         for rule in (rule for rule in self.rules if not rule.needs_child):
             births = refuse(rule.name, rule.refuses(births))

@@ -17,17 +17,16 @@ HISTORY = np.dtype(
         ("parent_error", np.float64),
         ("gain", np.float64),  # the changes in error, as +1, 0 and -1, weighted and summed
         ("weight", np.float64),
-        ("ancestors", np.int32),
+        ("ancestors", np.int64),
         ("unchanged", np.int32),  # how many of the latest changes were 0
         ("discrepancy", np.int32),  # of every parent and child so far; -1 if they have differed
     ],
-    align=True,
 )
 
 
 def with_own_errors(history: History, errors: Errors, decay: float) -> History:
     """A child is born with its parent's sums. This adds the step from the parent to itself."""
-    history, has_parent = history.copy(), history["ancestors"] > 0
+    history, has_parent = _copy(history), history["ancestors"] > 0
     before = history["parent_error"]
     change = has_parent * ((errors < before).astype(int) - (errors > before))
     history["gain"] = change + (1 - decay) * history["gain"]
@@ -53,10 +52,14 @@ def is_stagnant(history: History, least_length: int) -> NDArray[np.bool_]:
 
 def inherited(history: History, errors: Errors) -> History:
     """The records that children of these parents start with."""
-    history = history.copy()
+    history = _copy(history)
     history["ancestors"] += 1
     history["parent_error"] = errors
     return history
+
+
+def _copy(history: History) -> History:
+    return history.view(np.uint8).copy().view(HISTORY)  # NumPy copies records field by field
 
 
 def improvements_along(errors: Errors, decay: float = DECAY) -> list[float]:

@@ -77,7 +77,7 @@ class Ancestry:
         self._columns = {name: self[name][kept] for name in _COLUMNS}
         self._count = self._after_pruning = int(kept.sum())
         self["parent"][:] = new_places[self["parent"]]
-        genes, self._genes, self._bytes = self._genes, np.empty(len(self._genes) // 2, np.uint8), 0
+        genes, self._genes, self._bytes = self._genes, np.empty(self._bytes, np.uint8), 0
         self["start"][:] = self._append(genes, self["start"], self["size"])
         self._of_parents = np.zeros(max(2**16, 1 << (32 * self._count).bit_length()), bool)
         self._of_parents[self._buckets(self["hash"][self["size"] > 0])] = True

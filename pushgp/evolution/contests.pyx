@@ -2,10 +2,10 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from pushgp.interpreter cimport Buffer, Job
-from pushgp.streams cimport Stream, below, stream_for
+from pushgp.streams cimport Stream, below, random_bits, stream_for
 
 import numpy as np
 
@@ -24,7 +24,7 @@ cdef class Contests(Job):
         self.entrants, self.key = entrants, key
 
     def work(self):
-        cdef Buffer pool = Buffer(self.entrants * sizeof(int32_t))
+        cdef Buffer pool = Buffer((self.entrants + 1) * sizeof(int32_t))
         cdef Buffer order = Buffer(self.errors.shape[1] * sizeof(int32_t))
         cdef Py_ssize_t start = 0, stop = 0, slot
         cdef Stream stream
@@ -40,12 +40,19 @@ cdef class Contests(Job):
         cdef Py_ssize_t cases = self.errors.shape[1], size = 0, kept, turn, other, case, i
         cdef int best = 255
         cdef double bar
-        for i in range(self.entrants):
-            pool[i] = below(stream, self.tiers.shape[0])
-            best = min(best, self.tiers[pool[i]])
-        for i in range(self.entrants):
-            pool[size] = pool[i]
-            size += self.tiers[pool[i]] == best
+        cdef const uint8_t* tiers = &self.tiers[0]
+        cdef const double* errors
+        cdef uint64_t bits, count = self.tiers.shape[0]
+        cdef int entrants = self.entrants
+        cdef int32_t entrant
+        for i in range(0, entrants, 2):  # two from each draw
+            bits = random_bits(stream)
+            pool[i], pool[i + 1] = (bits >> 32) * count >> 32, <uint32_t>bits * count >> 32
+        for i in range(entrants):
+            best = min(best, tiers[pool[i]])
+        for i in range(entrants):
+            entrant = pool[size] = pool[i]
+            size += tiers[entrant] == best
         for case in range(cases):
             order[case] = case
         for turn in range(cases):
@@ -53,12 +60,12 @@ cdef class Contests(Job):
                 break
             other = turn + below(stream, cases - turn)
             case, order[other] = order[other], order[turn]
-            bar, kept = INFINITY, 0
+            errors, bar, kept = &self.errors[0, case], INFINITY, 0
             for i in range(size):
-                bar = min(bar, self.errors[pool[i], case])
+                bar = min(bar, errors[pool[i] * cases])
             for i in range(size):
-                pool[kept] = pool[i]
-                kept += self.errors[pool[i], case] <= bar
+                entrant = pool[kept] = pool[i]
+                kept += errors[entrant * cases] <= bar
             size = kept
         return pool[0]
 

@@ -159,10 +159,10 @@ class Evolution:
             raise InputError(f"{len(genomes)} genomes were given errors of shape {errors.shape}")
         if (errors < 0).any():
             raise InputError(f"errors count from 0 up, but one is {np.nanmin(errors)}")
-        errors = np.where(np.isnan(errors), np.inf, errors)
+        errors = np.fmin(errors, np.inf)  # in place of NaN
         if errors.ndim == 1:
             return Population(genomes, errors)
-        return Population(genomes, errors.sum(axis=1), errors)
+        return Population(genomes, np.einsum("ij->i", errors), errors)
 
     def _stop_reason(
         self, population: Population, number: int, evaluations: int, seconds_after_next: float

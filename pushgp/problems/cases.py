@@ -151,8 +151,8 @@ class Problem(BaseProblem):
         )
         run_job(job, threads)
         raise_failures(job, program_at, self.inputs)
-        if job.answers is not None and self._outputs_vary(cases):  # then one answer is no answer
-            job.errors[(job.answers == job.answers[:, :1]).all(axis=1)] = NO_ANSWER
+        if programs.build_children and self._outputs_vary(cases):  # then one answer is no answer
+            job.errors[job.always_answer_alike()] = NO_ANSWER
         return job.errors
 
     def surroundings(self, cases: Indices | None) -> tuple[Columns, Sequence[Any], object]:

@@ -7,7 +7,6 @@ from pushgp.evolution.population import Errors
 from pushgp.interpreter import Batch, Columns, World
 
 class Scoring(Batch):
-    answers: NDArray[Any] | None
     errors: Errors
     def expect(
         self,
@@ -17,6 +16,7 @@ class Scoring(Batch):
         tolerance: float,
         scale: float,
     ) -> None: ...
+    def always_answer_alike(self) -> NDArray[Any]: ...
 
 class PackedScoring(Batch):
     wrong: NDArray[Any]

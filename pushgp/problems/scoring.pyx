@@ -31,7 +31,7 @@ cdef double PENALTY = NO_ANSWER
 cdef class Scoring(Batch):
     """Fills `errors`: programs × cases × outputs. A program that a limit ends has no answer.
 
-    For programs that build children, it also fills `answers` with hashes: programs × cases.
+    For programs that build children, it also keeps a hash of each case's answers.
     """
 
     cdef Columns expected
@@ -41,7 +41,7 @@ cdef class Scoring(Batch):
     cdef bint all_or_nothing, in_python
     cdef object measure
     cdef uint64_t[:, ::1] answer_view
-    cdef readonly object errors, answers
+    cdef readonly object errors
 
     def expect(self, Columns expected, stacks, measure, double tolerance, double scale):
         kinds = {"float": FLOAT, "string": STRING}
@@ -65,7 +65,7 @@ cdef class Scoring(Batch):
         self.errors = np.empty((self.programs.count, self.cases.shape[0], expected.width))
         self.error_view = self.errors
         if self.programs.build_children:
-            self.answer_view = self.answers = np.zeros(self.errors.shape[:2], np.uint64)
+            self.answer_view = np.zeros(self.errors.shape[:2], np.uint64)
 
     cdef void record(self, Py_ssize_t program, const Outcome* outcome) noexcept nogil:
         cdef const double* answers
@@ -87,6 +87,14 @@ cdef class Scoring(Batch):
                     if answers != NULL and outcome.finished
                     else PENALTY
                 )
+
+    def always_answer_alike(self):
+        alike = np.ones(self.programs.count, bool)
+        cdef uint8_t[::1] out = alike.view(np.uint8)
+        for program in range(self.answer_view.shape[0]):
+            for case in range(1, self.answer_view.shape[1]):
+                out[program] &= self.answer_view[program, case] == self.answer_view[program, 0]
+        return alike
 
     cdef inline void note_answers(
         self, Py_ssize_t program, const Outcome* outcome, int stack, const double* answers

@@ -33,7 +33,7 @@ _CHILD = ["code_fromchild", "child_dup", "child_pop", "child_swap", "child_flush
 class Vocabulary:
     """How the chance of drawing an atom is shared out. The problem's own atoms get the rest."""
 
-    code_share: float = 0.1
+    code_share: float = 0.05
     drawing_share: float = 0.04  # for `code_rand` and `code_perturb`
     code_perturb: bool = True
     uniform_atoms: bool = False  # no shares: 0 to 9, the inputs, and all core instructions

@@ -72,7 +72,7 @@ def _bred(engine: type, set_up: Callable[..., Engine]) -> Kind:
 
 def _self_built(engine: type[Autoconstruction]) -> Kind:
     set_up = partial(autoconstruction.set_up, engine)
-    return Kind(set_up, autoconstruction.setting_names(engine), 2000, 300, 10_000_000)
+    return Kind(set_up, autoconstruction.setting_names(engine), 3000, 60, 10_000_000)
 
 
 ENGINES = {

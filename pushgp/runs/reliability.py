@@ -21,7 +21,7 @@ class ReliabilityExaminer(Examiner):
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
         batch = self._batch(genomes, stage)
         errors = self.problem.errors(*batch, self.training, stage.threads).reshape(len(genomes), -1)
-        totals = errors.sum(axis=1)
+        totals = np.einsum("ij->i", errors)  # faster than sum, on short rows
         self._standing = float(totals.min())
         if self._standing < self._record[1]:
             leaders = np.flatnonzero(totals == self._standing)
