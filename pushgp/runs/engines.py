@@ -70,14 +70,14 @@ def _bred(engine: type, set_up: Callable[..., Engine]) -> Kind:
     return Kind(set_up, names - {"atoms", "variables", "primitives"})
 
 
-def _self_built(engine: type[Autoconstruction]) -> Kind:
+def _self_built(engine: type[Autoconstruction], patience: int) -> Kind:
     set_up = partial(autoconstruction.set_up, engine)
-    return Kind(set_up, autoconstruction.setting_names(engine), 3000, 60, 10_000_000)
+    return Kind(set_up, autoconstruction.setting_names(engine), 3000, patience, 10_000_000)
 
 
 ENGINES = {
     "push": _bred(PushEngine, _push),
     "tree": _bred(TreeEngine, _tree),
-    "autopush": _self_built(AutoPush),
-    "pushpop": _self_built(Pushpop),
+    "autopush": _self_built(AutoPush, 60),
+    "pushpop": _self_built(Pushpop, 300),
 }
