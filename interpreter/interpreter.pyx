@@ -56,6 +56,7 @@ include "instructions/formulas.pxi"
 include "instructions/trees.pxi"
 
 include "programs.pxi"
+include "spelling.pxi"
 include "machine.pxi"
 include "execution.pxi"
 include "tapes.pxi"

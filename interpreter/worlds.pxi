@@ -153,7 +153,7 @@ cdef inline bint begin_another_pass(Machine* m) noexcept nogil:
     if m.repeated == NULL or m.group.actions == m.group.actions_before_pass:
         return False
     m.group.actions_before_pass = m.group.actions
-    for stack in range(OUTPUT):
+    for stack in range(SHARED_STACKS, OUTPUT):
         m.group.depth[stack] = 0
     push_item(m, EXEC, m.repeated)
     return True

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pushgp.engines.push import PushEngine as PushEngine
     from pushgp.engines.tree import TreeEngine as TreeEngine
     from pushgp.errors import InputError as InputError
+    from pushgp.errors import StorageError as StorageError
     from pushgp.errors import UserCodeError as UserCodeError
     from pushgp.evolution.loop import Budget as Budget
     from pushgp.evolution.loop import Evolution as Evolution
@@ -38,7 +39,12 @@ if TYPE_CHECKING:
     from pushgp.regression.estimator import SymbolicRegressor as SymbolicRegressor
     from pushgp.regression.tables import read_table as read_table
     from pushgp.runs.evolve import evolve as evolve
+    from pushgp.runs.evolve import regress as regress
     from pushgp.runs.evolve import synthesize as synthesize
+    from pushgp.runs.experiments import experiment as experiment
+    from pushgp.runs.experiments import open_experiment as open_experiment
+    from pushgp.runs.resume import resume as resume
+    from pushgp.runs.saved import open_run as open_run
     from pushgp.runs.study import children as children
     from pushgp.runs.study import score as score
 
@@ -55,6 +61,12 @@ _HOMES = {
     "sensor": "push.deeds",
     "children": "runs.study",
     "score": "runs.study",
+    "experiment": "runs.experiments",
+    "open_experiment": "runs.experiments",
+    "open_run": "runs.saved",
+    "regress": "runs.evolve",
+    "resume": "runs.resume",
+    "StorageError": "errors",
     "Budget": "evolution.loop",
     "Evolution": "evolution.loop",
     "InputError": "errors",

@@ -13,6 +13,10 @@ class UserCodeError(RuntimeError):
     """A user's own instruction or problem raised. The original exception is the cause."""
 
 
+class StorageError(OSError):
+    """A file could not be written, as on a full disk."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
     """An error for a misspelt name, with the nearest one or, if they are few, all of them."""
     names = list(known)
@@ -21,7 +25,8 @@ def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> I
     message = f"{place}unknown {kind} {str(name)[:100]!r}"
     if nearest:
         return InputError(f"{message}; did you mean {spellings[nearest[0]]!r}?")
-    return InputError(f"{message}; choose from {' '.join(names)}" if len(names) <= 30 else message)
+    choices = f"; choose from {' '.join(names)}" if 0 < len(names) <= 30 else ""
+    return InputError(message + choices)
 
 
 def check_count(name: str, value: object, least: int, most: int) -> int:

@@ -6,11 +6,13 @@ import click
 
 from pushgp.cli.evolve import evolve, synthesize
 from pushgp.cli.execute import execute
+from pushgp.cli.experiment import experiment
 from pushgp.cli.programs import draw, problems, replay, score
 from pushgp.cli.regress import regress
+from pushgp.cli.saved import lineage, predict, report, resume
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
 from pushgp.cli.study import children
-from pushgp.errors import InputError, UserCodeError
+from pushgp.errors import InputError, StorageError, UserCodeError
 
 
 class _Commands(click.Group):
@@ -20,7 +22,7 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
-        except UserCodeError as error:
+        except (UserCodeError, StorageError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(FAILED)
         except MemoryError:
@@ -33,7 +35,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[children, draw, evolve, execute, problems, regress, replay, score, synthesize],
+    commands=[
+        *(children, draw, evolve, execute, experiment, lineage, predict, problems),
+        *(regress, replay, report, resume, score, synthesize),
+    ],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pushgp")

@@ -10,11 +10,14 @@ from pushgp.cli.shared import (
     INTERRUPTED,
     engine_option,
     json_option,
+    rule_option,
+    run_options,
     search_options,
     search_parameters,
+    without_option,
     write_json,
 )
-from pushgp.cli.study import lineage_json, show_lineage
+from pushgp.cli.study import show_lineage
 from pushgp.errors import InputError
 from pushgp.push.diagrams import Drawable
 from pushgp.push.literals import LITERAL_OPS
@@ -23,9 +26,8 @@ from pushgp.push.values import Char
 from pushgp.runs.presets import PRESETS
 
 if TYPE_CHECKING:
-    from pushgp.evolution.loop import Generation
     from pushgp.problems.cases import Problem
-    from pushgp.runs.examiner import Examiner
+    from pushgp.runs.program_search import Run
 
 lineage_option = click.option("--lineage", is_flag=True, help="Show the best one's ancestry.")
 
@@ -33,18 +35,15 @@ lineage_option = click.option("--lineage", is_flag=True, help="Show the best one
 @click.command(epilog="Example: pushgp evolve blocks --set goal=PYTHON --without EQ")
 @click.argument("problem")
 @engine_option
-@click.option("--without", metavar="NAME", multiple=True, help="Leave a primitive out.")
+@without_option
 @click.option("--draw", is_flag=True, help="Also show the best tree as a diagram.")
-@click.option("--rule", "rules", metavar="FILE.py:NAME", multiple=True, help="Your rule on births.")
+@rule_option
 @lineage_option
 @search_options(PRESETS)
+@run_options
 @json_option
-def evolve(problem: str, as_json: bool, rules: tuple[str, ...], **flags: Any) -> None:
+def evolve(problem: str, as_json: bool, **flags: Any) -> None:
     """Evolve a program for PROBLEM: a built-in name, or file.py:name."""
-    from pushgp.problems.catalog import find_function
-
-    if rules:
-        flags["settings"]["extra_rules"] = [find_function(rule) for rule in rules]
     _search(problem, as_json, **search_parameters(flags), **flags)
 
 
@@ -60,7 +59,8 @@ def evolve(problem: str, as_json: bool, rules: tuple[str, ...], **flags: Any) ->
 @click.option("--step-limit", type=int, help="The most steps for one case.")
 @engine_option
 @lineage_option
-@search_options(["quick", "classic"])
+@search_options(["quick", "classic", "paper", "sexual"])
+@run_options
 @json_option
 def synthesize(
     cases: str,
@@ -76,9 +76,9 @@ def synthesize(
     from pushgp.runs.case_files import read_cases
 
     parameters = search_parameters(flags) | {key: flags.pop(key) for key in ("engine", "lineage")}
-    rows, names = read_cases(cases, target, sheet)
+    rows, names, columns = read_cases(cases, target, sheet)
     values = None if constants is None else _read_constants(constants)
-    problem = Problem(rows, names=names, constants=values, **flags)
+    problem = Problem(rows, names=names, constants=values, input_names=columns, **flags)
     types = f"({', '.join(problem.input_stacks)}) to ({', '.join(problem.output_stacks)})"
     click.echo(f"{len(problem):,} cases, from {types}.", err=as_json)
     _search(problem, as_json, keep_back=keep_back, **parameters)
@@ -91,29 +91,28 @@ def _read_constants(text: str) -> list[Any]:
     return [Char(value) if op == LITERAL_OPS["char"] else value for op, value in nodes]
 
 
-def _describe(generation: "Generation", examiner: "Examiner") -> str:
-    return f"{generation.seconds:.1f} s, generation {generation.number:,}. {examiner.progress}"
-
-
 def _search(
     problem: "Problem | str", as_json: bool, lineage: bool, draw: bool = False, **parameters: Any
 ) -> None:
     from pushgp.cli.progress import live_progress
     from pushgp.runs.evolve import evolve as run_search
 
-    with live_progress(_describe) as listener:
+    if lineage and parameters["settings"].get("lineage") is False:
+        raise InputError("--lineage shows what lineage=false does without")
+    with live_progress() as listener:
         run = run_search(problem, listener=listener, **parameters)
+    show_run(run, as_json, lineage, draw)
+
+
+def show_run(run: "Run", as_json: bool, lineage: bool = False, draw: bool = False) -> None:
     best = run.best
     if as_json:
-        census = run.census and vars(run.census)
-        write_json(
-            vars(run) | {"best": vars(best), "lineage": lineage_json(run.lineage), "census": census}
-        )
+        write_json(run.summary)
     else:
         verdict = "Solved" if run.solved else "Not solved"
         kept = f", with {run.kept_back:,} kept back" if run.solved and run.kept_back else ""
         if lineage:
-            show_lineage(run.lineage)
+            show_lineage([step.summary for step in run.lineage])
         if draw and isinstance(best.program, Drawable):
             click.echo(f"{best.program.diagram()}\n")
         elif draw:

@@ -1,12 +1,18 @@
 """`pushgp score`, `replay`, `draw` and `problems`."""
 
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pushgp.cli.shared import engine_option, json_option, printable, set_option, write_json
+from pushgp.cli.shared import (
+    engine_option,
+    force_option,
+    json_option,
+    printable,
+    set_option,
+    write_json,
+)
 from pushgp.errors import InputError, check_count, check_number
 from pushgp.push.diagrams import Drawable
 from pushgp.push.formulas import parse_any_tree
@@ -123,7 +129,7 @@ def _show(frames: "list[Frame]", delay: float) -> None:
 @click.argument("tree")
 @click.option("--problem", help="Whose primitives TREE uses. Without one, TREE is a formula.")
 @click.option("--out", metavar="FILE.svg", help="Write an SVG image.")
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@force_option
 @options_option
 def draw(
     tree: str, problem: str | None, out: str | None, force: bool, settings: dict[str, Any]
@@ -138,13 +144,10 @@ def draw(
         return
     if not out.lower().endswith(".svg"):
         raise InputError(f"--out writes an SVG image, so {out!r} should end in .svg")
-    image = parsed.svg()
-    try:
-        with Path(out).open("w" if force else "x", encoding="utf-8") as file:
-            file.write(image)
-    except OSError as error:
-        hint = "; --force replaces it" if isinstance(error, FileExistsError) else ""
-        raise InputError(f"cannot write {out!r}: {error.strerror}{hint}") from None
+    from pushgp.runs.exports import new_file
+
+    with new_file(out, force) as file:
+        file.write(parsed.svg())
 
 
 @click.command(epilog="Example: pushgp problems examples/digits.py")

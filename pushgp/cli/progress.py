@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any
 
 from rich.console import Console
 from rich.status import Status
@@ -10,23 +10,28 @@ from rich.text import Text
 
 from pushgp.evolution.loop import Generation
 
-Search = TypeVar("Search")
-
 REFRESH_SECONDS = 0.25
 
 
 @contextmanager
-def live_progress(
-    describe: Callable[[Generation, Search], str],
-) -> Iterator[Callable[[Generation, Search], None] | None]:
-    """Give a listener that shows `describe`'s text now and then; None off a terminal."""
+def live_progress() -> Iterator[Callable[[Generation, Any], None] | None]:
+    """Give a listener that shows a search's `progress` now and then; None off a terminal."""
     due = 0.0
 
-    def show(generation: Generation, search: Search) -> None:
+    def show(generation: Generation, search: Any) -> None:
         nonlocal due
         if generation.seconds >= due:
             due = generation.seconds + REFRESH_SECONDS
-            status.update(Text(describe(generation, search)))
+            when = f"{generation.seconds:.1f} s, generation {generation.number:,}"
+            status.update(
+                Text(f"{when}, {generation.evaluations:,} evaluations. {search.progress}")
+            )
 
     with Status("Searching", console=Console(stderr=True)) as status:
         yield show if status.console.is_terminal else None
+
+
+@contextmanager
+def counting_runs() -> Iterator[Callable[[int, int], None]]:
+    with Status("Running", console=Console(stderr=True)) as status:
+        yield lambda done, wanted: status.update(f"{done:,} of {wanted:,} runs are done.")

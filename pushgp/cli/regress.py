@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pushgp.cli.shared import json_option, search_options, search_parameters
+from pushgp.cli.shared import json_option, run_options, search_options, search_parameters
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {"max_evaluations": 100_000},
@@ -30,6 +30,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 @click.option("--test-share", default=0.2, help="The share of rows kept back for testing.")
 @click.option("--index", type=int, help="Choose this row of the front.")
 @search_options(PRESETS)
+@run_options
 @json_option
 def regress(**flags: Any) -> None:
     """Find a formula for one column of TABLE, from the others. TABLE is CSV, TSV or a workbook.
@@ -40,7 +41,6 @@ def regress(**flags: Any) -> None:
 
     parameters = search_parameters(flags)
     parameters = PRESETS.get(parameters.pop("preset", ""), {}) | parameters
-    parameters["random_state"] = parameters.pop("seed")
     for name in ("operators", "max_size"):
         if (value := flags.pop(name)) is not None:
             parameters[name] = value

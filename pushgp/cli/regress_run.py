@@ -1,11 +1,9 @@
 """`pushgp regress`: read the table, search with live progress, and show the result."""
 
 import sys
-import warnings
 from typing import Any, Literal
 
 import click
-import numpy as np
 import pandas as pd
 from rich.console import Console
 from rich.table import Column, Table
@@ -13,12 +11,10 @@ from rich.text import Text
 
 from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
-from pushgp.evolution.loop import Generation
 from pushgp.regression.columns import Dataset, assign_roles
-from pushgp.regression.estimator import SymbolicRegressor
-from pushgp.regression.holdout import held_out, r_squared
-from pushgp.regression.search import FormulaSearch
 from pushgp.regression.tables import read_table
+from pushgp.runs.evolve import carry_out, take_manner
+from pushgp.runs.table_search import Fit, TableSearch
 
 ROWS_LISTED = 20
 ENDINGS = {
@@ -42,22 +38,21 @@ def find_formula(
     index: int | None,
     as_json: bool,
 ) -> None:
-    console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 10_000  # a file has room for whole formulas
     data = assign_roles(
         read_table(table, sheet=sheet), target=target, ignore=ignore, missing=missing
     )
-    is_test = held_out(data.inputs, test_share, parameters["random_state"])
-    _show_roles(console, data, int(is_test.sum()))
+    recording, archipelago, _ = take_manner(parameters)
+    search = TableSearch(data, test_share=test_share, **parameters)
+    _show_roles(_console(as_json), data, int(search.fit.is_test.sum()))
+    with live_progress() as listener:
+        fit = carry_out(search, recording, archipelago, listener)
+    show_fit(fit, index, as_json)
 
-    model = SymbolicRegressor(**parameters)
-    with live_progress(_describe) as listener, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "the search was interrupted")
-        model.fit(data.inputs[~is_test], data.target[~is_test], listener)
 
+def show_fit(fit: Fit, index: int | None, as_json: bool) -> None:
+    console, model = _console(as_json), fit.model
     try:
-        result = _result(model, index, data, is_test)
+        result = fit.summary_of(index)
     except ValueError:
         _show_front(console, model.front_, None)  # a wrong index must not lose the search
         raise
@@ -70,41 +65,11 @@ def find_formula(
         sys.exit(INTERRUPTED)
 
 
-def _describe(generation: Generation, search: FormulaSearch) -> str:
-    tree, error = search.leader()
-    return (
-        f"{generation.seconds:.1f} s, generation {generation.number:,}, "
-        f"{generation.evaluations:,} evaluations. Best so far, with R² {1 - error:z.6f}:\n{tree}"
-    )
-
-
-def _result(
-    model: SymbolicRegressor, index: int | None, data: Dataset, is_test: np.ndarray
-) -> dict[str, Any]:
-    tree = model.tree(index)
-    index = model.formulas_.index(tree)
-    r2_test = None
-    if is_test.any():
-        r2_test = r_squared(
-            np.asarray(data.target[is_test], np.float64), model.predict(data.inputs[is_test], index)
-        )
-    return {
-        "target": data.target.name,
-        "formula": str(tree),
-        "latex": model.latex(index),
-        "symbols": model.symbols_,
-        "size": len(tree),
-        "r2_train": model.front_["r2"][index],
-        "r2_test": r2_test,
-        "test_rows": int(is_test.sum()),
-        "index": index,
-        "front": model.front_.to_dict("records"),
-        "columns": data.roles,
-        "dropped_rows": data.dropped_rows,
-        "stop_reason": model.stop_reason_,
-        "seed": model.seed_,
-        "evaluations": model.evaluations_,
-    }
+def _console(as_json: bool) -> Console:
+    console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 10_000  # a file has room for whole formulas
+    return console
 
 
 def _show_roles(console: Console, data: Dataset, test_rows: int) -> None:

@@ -33,20 +33,7 @@ def set_option(help_text: str) -> Callable[[Command], Command]:
     )
 
 
-def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
-    options = [
-        seed_option,
-        click.option("--jobs", default=-1, help="Threads; -1 is one for each core."),
-        click.option("--time", type=float, help="Stop after this many seconds."),
-        click.option("--generations", type=int, help="Stop after this many generations."),
-        click.option("--evaluations", type=int, help="Stop after this many evaluations."),
-        click.option("--population", type=int, help="Individuals in each generation."),
-        click.option(
-            "--preset", type=click.Choice(list(presets)), help="A named group of settings."
-        ),
-        set_option("Any other setting of the search. May be repeated."),
-    ]
-
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -55,18 +42,71 @@ def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
     return decorate
 
 
+jobs_option = click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 is one for each core.")
+force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+without_option = click.option(
+    "--without", metavar="NAME", multiple=True, help="Leave a primitive out."
+)
+rule_option = click.option(
+    "--rule", "rules", metavar="FILE.py:NAME", multiple=True, help="Your own rule on births."
+)
+checkpoint_option = click.option(
+    "--checkpoint",
+    type=float,
+    metavar="SECONDS",
+    help="The time between checkpoints.  [default: it adapts]",
+)
+scheduler_option = click.option(
+    "--scheduler", "executor", metavar="ADDRESS", help="Use this Dask scheduler's workers."
+)
+budget_options = _together(
+    click.option("--time", "max_time", type=float, help="Stop after this many seconds."),
+    click.option(
+        "--generations", "max_generations", type=int, help="Stop after this many generations."
+    ),
+    click.option(
+        "--evaluations", "max_evaluations", type=int, help="Stop after this many evaluations."
+    ),
+)
+run_options = _together(
+    click.option("--out", metavar="RUN", help="Record the run in this file."),
+    click.option(
+        "--keep-everyone", is_flag=True, help="Record the extinct too, not only ancestors."
+    ),
+    force_option,
+    checkpoint_option,
+    click.option("--islands", type=int, help="Spread the search over so many populations."),
+    click.option("--epoch", type=int, help="Generations between migrations.  [default: 50]"),
+    click.option("--migrants", type=int, help="How many leave each island.  [default: 10]"),
+    scheduler_option,
+)
+_SEARCH = (
+    *("seed", "n_jobs", "max_time", "max_generations", "max_evaluations", "population_size"),
+    *("preset", "settings", "keep_everyone", "force", "checkpoint", "islands", "epoch", "migrants"),
+    *("out", "executor"),
+)
+
+
+def search_options(presets: Collection[str]) -> Callable[[Command], Command]:
+    return _together(
+        seed_option,
+        jobs_option,
+        budget_options,
+        click.option(
+            "--population", "population_size", type=int, help="Individuals in each generation."
+        ),
+        click.option(
+            "--preset", type=click.Choice(list(presets)), help="A named group of settings."
+        ),
+        set_option("Any other setting of the search. May be repeated."),
+    )
+
+
 def search_parameters(flags: dict[str, Any]) -> dict[str, Any]:
-    """Take the search's flags out of `flags`, under the library's names."""
-    given = {
-        "seed": flags.pop("seed"),
-        "n_jobs": flags.pop("jobs"),
-        "max_time": flags.pop("time"),
-        "max_generations": flags.pop("generations"),
-        "max_evaluations": flags.pop("evaluations"),
-        "population_size": flags.pop("population"),
-        "settings": flags.pop("settings"),
-        "preset": flags.pop("preset"),
-    }
+    """Take the flags that were given for the search out of `flags`."""
+    if rules := flags.pop("rules", ()):
+        flags["settings"]["extra_rules"] = list(rules)
+    given = {name: flags.pop(name, None) for name in _SEARCH}
     return {name: value for name, value in given.items() if value is not None}
 
 

@@ -1,15 +1,13 @@
 """`pushgp children`, and showing a lineage."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from pushgp.cli.shared import json_option, seed_option, set_option, write_json
+from pushgp.cli.shared import json_option, printable, seed_option, set_option, write_json
+from pushgp.push.differences import difference
 from pushgp.runs.presets import PRESETS
-
-if TYPE_CHECKING:
-    from pushgp.runs.lineage import Ancestor
 
 
 @click.command(
@@ -45,18 +43,20 @@ def children(program: str, as_json: bool, **options: Any) -> None:
         click.echo(f"All are of the form\n{litter.form}")
 
 
-def show_lineage(lineage: "list[Ancestor]") -> None:
-    for step in lineage:
-        when = "Simplified" if step.generation is None else f"Generation {step.generation:,}"
-        change = f"improvement {step.improvement:.2f}, discrepancy {step.discrepancy}"
-        click.echo(f"{when}: error {step.error:g}, {'founder' if step.parent is None else change}")
-        click.echo(f"  {_coloured(step.diff)}")
+def show_lineage(lineage: list[dict[str, Any]]) -> None:
+    for parent, step in zip([None, *lineage], lineage, strict=False):
+        when = "Simplified" if step["generation"] is None else f"Generation {step['generation']:,}"
+        facts = [f"error {step['error']:g}", "founder"]
+        if parent:
+            facts[1] = f"improvement {step['improvement']:.2f}"
+            facts += [f"discrepancy {step['discrepancy']}"] if "discrepancy" in step else []
+        if (way := step.get("reproduction")) != (parent or {}).get("reproduction") and way:
+            facts.append(f"it {'now ' * bool(parent)}{way}")
+        click.echo(printable(f"{when}: {', '.join(facts)}"))
+        click.echo(
+            f"  {_coloured(printable(difference((parent or step)['program'], step['program'])))}"
+        )
     click.echo()
-
-
-def lineage_json(lineage: "list[Ancestor]") -> list[dict[str, Any]]:
-    names = ("program", "error", "generation", "improvement", "discrepancy")
-    return [{name: getattr(step, name) for name in names} for step in lineage]
 
 
 def _coloured(diff: str) -> str:

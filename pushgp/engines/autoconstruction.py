@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from pushgp.engines.births import Births, Nursery
 from pushgp.engines.history import DECAY, HISTORY, History, inherited, with_own_errors
-from pushgp.engines.nodes import check_parents, program_at
+from pushgp.engines.nodes import check_parents, check_range, program_at, texts_of
+from pushgp.engines.notation import Notation
 from pushgp.engines.push import PushEngine
 from pushgp.engines.reproduction import Builders, Conception, discrepancies, hashes_of
 from pushgp.engines.rules import Rule, Size
@@ -66,6 +67,7 @@ class Autoconstruction(ABC):
         names = Counter([NO_CHILD, TOO_LARGE, *(rule.name for rule in self.rules)])
         for name in (name for name, count in names.items() if count > 1):
             raise InputError(f"there are two rules named {name!r}")
+        check_range("initial_sizes", self.initial_sizes, 1, self.point_limit)
         self.interpreter  # noqa: B018 (it checks the atoms and sizes)
 
     @cached_property
@@ -91,6 +93,10 @@ class Autoconstruction(ABC):
 
     def start(self, count: int, stage: Stage) -> Genomes:
         return with_history(self._random_programs.start(count, stage))
+
+    def as_founders(self, genomes: Genomes) -> Genomes:
+        """For those of a replaced `start` stage."""
+        return with_history(genomes)
 
     def survive(self, population: Population, stage: Stage) -> Indices:
         return np.arange(0)
@@ -125,8 +131,9 @@ class Autoconstruction(ABC):
             children.lengths,
             history,
             mothers=mothers,
+            mates=np.where(mothers < 0, -1, parents[:, -1]) if self.has_mates else None,
             census=census,
-            elder_genes=genomes.genes,
+            elders=Genomes(genomes.genes, genomes.lengths),
             elder_errors=population.errors,
         )
 
@@ -177,6 +184,13 @@ class Autoconstruction(ABC):
 
     def program(self, genomes: Genomes, index: int) -> Program:
         return program_at(genomes, index)
+
+    def texts(self, genomes: Genomes) -> list[str]:
+        return texts_of(genomes)
+
+    @property
+    def notation(self) -> Notation:
+        return self._random_programs.notation
 
     def builders(
         self, genomes: Genomes, rows: Indices, key: int, salts: Indices | None = None

@@ -6,8 +6,8 @@ import numpy as np
 
 from pushgp.errors import InputError, check_count
 from pushgp.evolution.population import Genomes, Indices
-from pushgp.interpreter import code_at
-from pushgp.push.programs import Program
+from pushgp.interpreter import code_at, spell_code
+from pushgp.push.programs import Program, spell_atom
 from pushgp.push.symbols import GENE
 
 
@@ -41,3 +41,7 @@ def genomes_of_programs(programs: Sequence[Program], capacity: int | None = None
         genomes.genes[row, : program.points] = np.frombuffer(program.to_bytes(), GENE)
         genomes.lengths[row] = program.points
     return genomes
+
+
+def texts_of(programs: Genomes) -> list[str]:
+    return spell_code(programs.as_bytes.reshape(-1), programs.as_bytes.shape[1], spell_atom)

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pushgp.engines.nodes import check_parents, check_range, program_at
+from pushgp.engines.nodes import check_parents, check_range, program_at, texts_of
+from pushgp.engines.notation import Notation, push_notation
 from pushgp.engines.push_variation import MAX_SIZE, PushBreeding, Translation
 from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.evolution.parents import check_selection, choose_pairs
@@ -128,3 +129,10 @@ class PushEngine:
         return program_at(
             self.translate(genomes.take(np.array([index])), Stage(0, 0, "express")), 0
         )
+
+    def texts(self, genomes: Genomes) -> list[str]:
+        return texts_of(self.translate(genomes, Stage(0, 0, "express")))
+
+    @cached_property
+    def notation(self) -> Notation:
+        return push_notation(self.max_size, self.genome == "nested")

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,3 +21,5 @@ class PushBreeding(GenomeJob):
 
 class Translation(GenomeJob):
     def __init__(self, programs: Genomes, genomes: Genomes, opens: NDArray[np.uint8]) -> None: ...
+
+def are_nested(genes: NDArray[Any], lengths: NDArray[np.int32]) -> bool: ...

@@ -182,3 +182,22 @@ cdef class Translation(GenomeJob):
                 size += 1
         count_points(program, size)
         return size
+
+
+def are_nested(const Node[:, ::1] genes, const int32_t[::1] lengths):
+    """Whether each row is one item of code, in which every node knows its size."""
+    cdef Py_ssize_t row, point, item, items
+    for row in range(lengths.shape[0]):
+        for point in range(lengths[row] - 1, -1, -1):
+            item, items = point + 1, 0
+            while genes[row, point].op == LIST and items < genes[row, point].value:
+                if item >= lengths[row]:
+                    return False
+                item, items = item + genes[row, item].points, items + 1
+            if genes[row, point].points != item - point or (
+                genes[row, point].op == LIST and items != genes[row, point].value
+            ):
+                return False
+        if genes[row, 0].points != lengths[row]:
+            return False
+    return True

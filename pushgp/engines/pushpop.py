@@ -26,7 +26,7 @@ class Pushpop(Autoconstruction):
     ) -> Builders:
         builders = super().builders(genomes, rows, key, salts)
         if isinstance(genomes, Brood):
-            builders.with_population(genomes.elder_genes, genomes.elder_ranking)
+            builders.with_population(genomes.elders.genes, genomes.elder_ranking)
         else:
             builders.with_population()
         return builders

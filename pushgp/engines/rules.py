@@ -85,8 +85,8 @@ class Size(Rule):
     most: int = 100
 
     def __post_init__(self) -> None:
-        check_count("size.least", self.least, 1, MOST_POINTS)
-        check_count("size.most", self.most, self.least, MOST_POINTS)
+        check_count("size.most", self.most, 1, MOST_POINTS)
+        check_count("size.least, which is at most size.most,", self.least, 1, self.most)
 
     def refuses(self, births: Births) -> Verdicts:
         return (births.sizes < self.least) | (births.sizes > self.most)
@@ -154,10 +154,12 @@ class OwnRule(Rule):
     """A user's function of a `Birth`, which says whether to allow it."""
 
     allows: Callable[[Birth], object]
+    number: int = 1  # among the user's rules
 
     @property
     def name(self) -> str:
-        return getattr(self.allows, "__name__", "own rule")
+        own = str(getattr(self.allows, "__name__", ""))
+        return own if own.isidentifier() else f"rule {self.number}"
 
     def refuses(self, births: Births) -> Verdicts:
         verdicts, allows = [], self.allows

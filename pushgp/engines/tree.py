@@ -9,6 +9,7 @@ import numpy as np
 
 from pushgp.engines.growth import IMPOSSIBLE, Growth, growth_of
 from pushgp.engines.nodes import check_parents, check_range
+from pushgp.engines.notation import Notation
 from pushgp.engines.tree_variation import MAX_SIZE, Breeding, RampedHalfAndHalf
 from pushgp.errors import InputError, check_count, check_flag, check_number
 from pushgp.evolution.parents import check_selection, choose_pairs
@@ -17,7 +18,7 @@ from pushgp.evolution.recycling import Recycler
 from pushgp.evolution.selection import find_copies
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import MAX_INPUTS, Programs
-from pushgp.push.compiler import MOST_ARGUMENTS, MOST_SUBROUTINES, TreePrograms
+from pushgp.push.compiler import MOST_ARGUMENTS, MOST_SUBROUTINES, TreePrograms, are_trees
 from pushgp.push.primitive_sets import PrimitiveSet
 from pushgp.push.symbols import GENE, Symbols, formula_symbols
 from pushgp.push.trees import Tree
@@ -167,6 +168,19 @@ class TreeEngine:
         if self.primitives:
             return TypedTree(_genes_at(genomes, index), self.primitives)
         return tree_at(genomes, index)
+
+    def texts(self, genomes: Genomes, variables: Sequence[str] = ()) -> list[str]:
+        return self.symbols.texts(genomes.genes, genomes.lengths, variables)
+
+    @cached_property
+    def notation(self) -> Notation:
+        symbols = self.symbols
+        ops = {f"{s.name}/{len(s.takes)}/{s.gives}": n for n, s in symbols.by_number.items()}
+        return Notation(
+            ops,
+            self.max_size,
+            lambda g: are_trees(symbols.alphabet, g.genes, g.lengths, self.variables),
+        )
 
     def scores(self, population: Population) -> Errors:
         """Errors, with a price on size."""

@@ -4,22 +4,12 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint64_t
 
-from pushgp.interpreter cimport Buffer, Job, double_bits
-from pushgp.streams cimport Stream, below, scramble, stream_for
+from pushgp.interpreter cimport Buffer, Job
+from pushgp.streams cimport Stream, below, stream_for
 
 import numpy as np
 
-
-cdef behaviours_of(const double[:, ::1] errors):
-    """A hash of each row."""
-    hashes = np.zeros(errors.shape[0], np.uint64)
-    cdef uint64_t[::1] out = hashes
-    cdef Py_ssize_t row, case
-    with nogil:
-        for row in range(errors.shape[0]):
-            for case in range(errors.shape[1]):
-                out[row] += scramble(double_bits(errors[row, case]) + scramble(case + 1))
-    return hashes
+from pushgp.evolution.diversity import behaviour_hashes
 
 
 @cython.final
@@ -35,7 +25,7 @@ cdef class Lexicase(Job):
 
     def __init__(self, case_errors, epsilons, winners, uint64_t key):
         Job.__init__(self, len(winners), 256)
-        hashes = behaviours_of(case_errors)
+        hashes = behaviour_hashes(case_errors)
         members = np.argsort(hashes, kind="stable")
         starts = np.unique(hashes[members], return_index=True)[1]
         errors = np.ascontiguousarray(case_errors[members[starts]].T)

@@ -53,6 +53,8 @@ class Generation:
     stop_reason: StopReason | None
     census: Census | None = None  # if programs built this generation
     ancestry: Ancestry | None = None  # the run's one store, which later generations change
+    record: float = math.inf  # the standing that must be beaten to put a restart off
+    stalled: int = 0  # generations since it was
 
 
 class Evolution:
@@ -76,12 +78,13 @@ class Evolution:
         keep_ancestry: bool = False,
         **replacements: Callable[..., Any],
     ) -> None:
-        self.problem = problem
+        self.problem, self.engine = problem, engine
         self.budget = budget or Budget()
         self.population_size = check_count("the population", population_size, 2, MAX_POPULATION)
         self.patience = (
             math.inf if patience is None else check_count("patience", patience, 1, 2**62)
         )
+        self.is_extended = False  # whether a resumed run has a new budget
         self.seed = check_seed(seed)
         self.threads = thread_count(n_jobs)
         self.keeps_ancestry = keep_ancestry or getattr(engine, "needs_ancestry", False)
@@ -97,19 +100,31 @@ class Evolution:
         self.stages |= replacements
 
     def __iter__(self) -> Iterator[Generation]:
-        began = time.perf_counter()
+        return self.after(None)
+
+    def after(self, last: Generation | None) -> Iterator[Generation]:
+        """The generations that follow one of this run, or all of them."""
         population, ancestry = None, Ancestry() if self.keeps_ancestry else None
-        evaluations, seconds, record, stalled = 0, 0.0, math.inf, 0
-        for number in count():
+        first, evaluations, seconds, record, stalled = 0, 0, 0.0, math.inf, 0
+        if last is not None:
+            if self.stop_reason_after(last):
+                return
+            population, ancestry, first = last.population, last.ancestry, last.number + 1
+            evaluations, seconds = last.evaluations, last.seconds
+            record, stalled = last.record, last.stalled
+        began = time.perf_counter() - seconds
+        for number in count(first):
             left = (self.budget.evaluations or 2**62) - evaluations
             stage = Stage(self.seed, number, "", self.threads, population, ancestry)
             if population is None or stalled >= self.patience:
-                record = math.inf
+                record, census = math.inf, None
                 founders = self._run("start", stage, min(self.population_size, left))
-                born = self._score(stage, founders)
-                population, scored = _enrolled(born, np.full(len(born), -1), stage), len(born)
+                born = self._score(
+                    stage, getattr(self.engine, "as_founders", lambda g: g)(founders)
+                )
+                population, scored = _enrolled(born, np.full((len(born), 2), -1), stage), len(born)
             else:
-                population, scored = self._breed(stage, population, left)
+                population, scored, census = self._breed(stage, population, left)
             if ancestry is not None and population.ids is not None:
                 ancestry.prune(population.ids)
 
@@ -118,17 +133,21 @@ class Evolution:
                 record, stalled = standing, 0
             evaluations += scored
             before, seconds = seconds, time.perf_counter() - began
-            reason = self._stop_reason(population, number, evaluations, 2 * seconds - before)
-            census = population.genomes.census if isinstance(population.genomes, Brood) else None
-            yield Generation(number, population, evaluations, seconds, reason, census, ancestry)
+            reason = self._spent(number, evaluations, 2 * seconds - before)
+            reason = "solved" if self.problem.is_solved(population) else reason
+            yield Generation(
+                number, population, evaluations, seconds, reason, census, ancestry, record, stalled
+            )
             if reason:
                 return
 
     def _run(self, name: str, stage: Stage, *arguments: Any) -> Any:
         return self.stages[name](*arguments, replace(stage, name=name))
 
-    def _breed(self, stage: Stage, population: Population, most: int) -> tuple[Population, int]:
-        """The next population, and how many of it were evaluated."""
+    def _breed(
+        self, stage: Stage, population: Population, most: int
+    ) -> tuple[Population, int, Census | None]:
+        """The next population, how many of it were evaluated, and any census of its births."""
         survivors = population.take(self._indices("survive", stage, population))
         if len(survivors) >= self.population_size:
             raise InputError("the survive stage left no room for children")
@@ -137,12 +156,12 @@ class Evolution:
         parents = self._indices("select", stage, population, children)
         genomes = self._run("vary", stage, population.genomes, parents)
         scored = self._score(stage, survivors.genomes.join(genomes) if rescored else genomes)
-        mothers = (
-            genomes.mothers if isinstance(genomes, Brood) else parents.reshape(children, -1)[:, 0]
+        scored = _enrolled(
+            scored, _couples(genomes, parents), stage, survivors.ids if rescored else None
         )
-        scored = _enrolled(scored, mothers, stage, survivors.ids if rescored else None)
         keeps_errors = len(survivors) and not self.problem.cases_change
-        return survivors.join(scored) if keeps_errors else scored, len(scored)
+        census = genomes.census if isinstance(genomes, Brood) else None
+        return survivors.join(scored) if keeps_errors else scored, len(scored), census
 
     def _indices(self, name: str, stage: Stage, population: Population, *arguments: Any) -> Any:
         indices = np.ascontiguousarray(self._run(name, stage, population, *arguments), np.intp)
@@ -164,12 +183,30 @@ class Evolution:
             return Population(genomes, errors)
         return Population(genomes, np.einsum("ij->i", errors), errors)
 
-    def _stop_reason(
-        self, population: Population, number: int, evaluations: int, seconds_after_next: float
-    ) -> StopReason | None:
-        budget = self.budget
-        if self.problem.is_solved(population):
+    def stop_reason_after(self, last: Generation) -> StopReason | None:
+        """Under this budget, which may be larger than the one that the generation had."""
+        if last.stop_reason == "solved":
             return "solved"
+        # The clock stops a run up to a generation early, so that it ends in time.
+        is_same = last.stop_reason == "time" and not self.is_extended
+        return "time" if is_same else self._spent(last.number, last.evaluations, last.seconds)
+
+    def welcome(self, last: Generation, migrants: Genomes) -> Generation:
+        """The same generation, with founders from elsewhere in place of its worst."""
+        population, stage = (
+            last.population,
+            Stage(self.seed, last.number, "", self.threads, None, last.ancestry),
+        )
+        kept = population.take(
+            np.sort(np.argsort(population.errors, kind="stable")[: -len(migrants)])
+        )
+        scored = self._score(stage, kept.genomes.join(migrants))
+        scored = _enrolled(scored, np.full((len(migrants), 2), -1), stage, kept.ids)
+        evaluations = last.evaluations + len(scored)
+        return replace(last, population=scored, evaluations=evaluations, census=None)
+
+    def _spent(self, number: int, evaluations: int, seconds_after_next: float) -> StopReason | None:
+        budget = self.budget
         if budget.generations is not None and number + 1 >= budget.generations:
             return "generations"
         if budget.evaluations is not None and evaluations >= budget.evaluations:
@@ -179,11 +216,21 @@ class Evolution:
         return None
 
 
+def _couples(children: Genomes, parents: Indices) -> Indices:
+    """Each child's first parent and mate, or -1."""
+    if isinstance(children, Brood):
+        mates = np.full(len(children), -1) if children.mates is None else children.mates
+        return np.column_stack([children.mothers, mates])
+    couples = parents.reshape(len(children), -1)[:, [0, -1]]
+    couples[couples[:, 0] == couples[:, 1], 1] = -1
+    return couples
+
+
 def _enrolled(
-    scored: Population, mothers: Indices, stage: Stage, survivors: Indices | None = None
+    scored: Population, couples: Indices, stage: Stage, survivors: Indices | None = None
 ) -> Population:
     """With ids, if the run keeps its ancestry. The newborn come after any survivors."""
     if stage.ancestry is None:
         return scored
-    ids = stage.ancestry.enrol(scored, mothers, stage.generation, stage.population)
+    ids = stage.ancestry.enrol(scored, couples, stage.generation, stage.population)
     return replace(scored, ids=ids if survivors is None else np.append(survivors, ids))

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pushgp.evolution.pedigrees import copy_runs
+
 Indices = NDArray[np.intp]
 Errors = NDArray[np.float64]
 
@@ -32,6 +34,16 @@ class Genomes:
     @cached_property
     def as_bytes(self) -> NDArray[np.uint8]:
         return self.genes.view(np.uint8)
+
+    def packed(self) -> NDArray[np.uint8]:
+        """The bytes of one genome after another."""
+        sizes = self.lengths.astype(np.int64) * self.genes.itemsize
+        packed, rows = (
+            np.empty(sizes.sum(), np.uint8),
+            np.arange(len(self)) * self.as_bytes.shape[1],
+        )
+        copy_runs(packed, np.cumsum(sizes) - sizes, self.as_bytes.reshape(-1), rows, sizes)
+        return packed
 
     def take(self, indices: Indices) -> "Genomes":
         history = _take(self.history, indices)
@@ -69,8 +81,9 @@ class Brood(Genomes):
     """Children that their parents built, among random programs."""
 
     mothers: Indices  # in the last generation, or -1
+    mates: Indices | None = None
     census: Census
-    elder_genes: NDArray[Any]  # of the last generation
+    elders: Genomes  # the last generation
     elder_errors: Errors
 
     @cached_property

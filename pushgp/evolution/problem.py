@@ -1,7 +1,7 @@
 """What the loop asks of a problem and of an engine."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
@@ -26,6 +26,13 @@ class Objective(ABC):
 
     def is_solved(self, population: Population) -> bool:
         return bool(population.errors.min() == 0)
+
+    def state(self) -> dict[str, Any]:
+        """What it has learnt during a run, for a checkpoint: plain data, arrays and genomes."""
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
 
 
 class Engine(Protocol):
@@ -52,3 +59,10 @@ class Engine(Protocol):
 
     def program(self, genomes: Genomes, index: int) -> Program:
         """One genome's program, as users see it."""
+
+    def texts(self, genomes: Genomes) -> list[str]:
+        """All their programs, as text."""
+
+    @property
+    def notation(self) -> Any:
+        """Has `export` and `adopt`, which turn genomes into lasting data and back."""

@@ -37,6 +37,7 @@ class BaseProblem(ABC):
     interpreter: Interpreter
     tree_interpreter: Interpreter
     has_float_errors = False
+    needs_its_steps = True  # False if its step limit is only the usual one
     batches: Batches = staticmethod(lambda programs, _: [Programs.of_code(list(programs), parse)])
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """A problem given by examples."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from pushgp.errors import InputError, check_count, check_number, unknown
 from pushgp.evolution.population import NO_ANSWER, Errors, Indices
-from pushgp.interpreter import Columns, Programs
+from pushgp.interpreter import BUILT_IN, DEFINITIONS, Columns, Programs
 from pushgp.problems.base import (
     AUTOCONSTRUCTIVE,
     TREE_STEPS,
@@ -27,7 +28,7 @@ from pushgp.push.machine import Interpreter
 from pushgp.push.primitive_sets import PrimitiveSet
 from pushgp.push.programs import Program
 from pushgp.push.threads import run_job
-from pushgp.push.values import listed, typed_rows
+from pushgp.push.values import Char, listed, typed, typed_rows
 
 MEASURES = ("distance", "match")
 _ZEROS = {"integer": 0, "float": 0.0, "boolean": False, "char": "\0", "string": ""}
@@ -58,6 +59,7 @@ class Problem(BaseProblem):
         primitives: PrimitiveSet | None = None,
         settings: Settings | None = None,
         engine: str | None = None,
+        input_names: Sequence[str] | None = None,
     ) -> None:
         cases = listed(cases, "cases")
         if not cases:
@@ -79,6 +81,7 @@ class Problem(BaseProblem):
             named(extra_instructions),
             None if constants is None else listed(constants, "constants"),
         )
+        self.input_names, self._step_limit = input_names and list(input_names), step_limit
         self._float_scale = _float_scale(self.outputs)
         self.has_float_errors = "float" in self.output_stacks
         self.primitives, self.settings = checked_primitives(primitives), checked_settings(settings)
@@ -103,6 +106,7 @@ class Problem(BaseProblem):
             memory_limit=2**22,
             heap_limit=min(512 * max(step_limit, 256), Interpreter.heap_limit),
         )
+        self.needs_its_steps = self._step_limit is not None or step_limit > BASE_STEPS
         self.tree_interpreter = replace(self.interpreter, step_limit=tree_steps)
         self._inputs = Columns(self.input_stacks, self.inputs)
         self._outputs = Columns(self.output_stacks, self.outputs)
@@ -168,6 +172,31 @@ class Problem(BaseProblem):
             return table.total_errors(programs, interpreter, cases, threads)
         return super().total_errors(programs, program_at, cases, threads)
 
+    def description(self) -> dict[str, Any] | None:
+        """All of it as plain data; None if it has code of its own."""
+        chosen, extra, constants = self._vocabulary
+        is_own = {*(chosen or ()), *extra} & (DEFINITIONS.keys() - BUILT_IN)
+        if is_own or self.primitives or callable(self.measure) or type(self) is not Problem:
+            return None
+        return {
+            "cases": [
+                [_tagged(a), _tagged(b)] for a, b in zip(self.inputs, self.outputs, strict=True)
+            ],
+            "instructions": None if chosen is None else list(Counter(chosen).elements()),
+            "extra_instructions": list(Counter(extra).elements()),
+            "constants": None
+            if constants is None
+            else _tagged([typed(c, "a constant")[1] for c in constants]),
+            **{"measure": self.measure, "tolerance": self.tolerance, "settings": self.settings},
+            **{"step_limit": self._step_limit, "input_names": self.input_names},
+        }
+
+    @classmethod
+    def from_description(cls, description: Mapping[str, Any]) -> "Problem":
+        cases = [list(map(_untagged, case)) for case in description["cases"]]
+        constants = description["constants"] and _untagged(description["constants"])
+        return cls(**{**description, "cases": cases, "constants": constants})
+
     def _outputs_vary(self, cases: Indices) -> bool:
         return any(self.outputs[case] != self.outputs[cases[0]] for case in cases)
 
@@ -188,6 +217,15 @@ class Problem(BaseProblem):
                 f"the trees go from {reads} to {gives}, but the cases go from "
                 f"{self.input_stacks} to {self.output_stacks}"
             )
+
+
+def _tagged(values: list[Any]) -> list[Any]:
+    """JSON has no chars."""
+    return [{"char": value} if isinstance(value, Char) else value for value in values]
+
+
+def _untagged(values: list[Any]) -> list[Any]:
+    return [Char(value["char"]) if isinstance(value, dict) else value for value in values]
 
 
 def _split(case: Any, name: str) -> tuple[Any, Any]:

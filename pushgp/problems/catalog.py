@@ -3,6 +3,7 @@
 import runpy
 import sys
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from importlib import import_module
 from inspect import isfunction, signature
 from pathlib import Path
@@ -73,6 +74,12 @@ def _variables_of(path: str) -> dict[str, Any]:
     """Run a user's file, which also defines its instructions."""
     if not Path(path).is_file():
         raise InputError(f"there is no file {path!r}")
+    return _run_once(path, Path(path).resolve(), Path(path).read_bytes())
+
+
+@lru_cache(16)
+def _run_once(path: str, *_identity: object) -> dict[str, Any]:
+    """A worker loads a file for each task, and each run would define its instructions anew."""
     sys.path.insert(0, str(Path(path).resolve().parent))  # as when Python runs a script
     try:
         return runpy.run_path(path)

@@ -23,13 +23,17 @@ class Frame(NamedTuple):
 
 
 def replay(
-    problem: BaseProblem | str, program: Program | str, case: Any = _LAST_CASE
+    problem: BaseProblem | str,
+    program: Program | str,
+    case: Any = _LAST_CASE,
+    *,
+    push_code: bool = False,
 ) -> list[Frame]:
     """The world at the start, and after each move. By default it starts from the last case."""
     found = world_problem(find_problem(problem))
     program, case = found.read(program), found.cases[-1] if case is _LAST_CASE else case
     table, interpreter = found.world.case_table([case]), found.interpreter_for(program.is_tree)
-    execution = Execution(program, interpreter, Columns([], [[]]), {}, 0, False)
+    execution = Execution(program, interpreter, Columns([], [[]]), {}, 0, push_code)
     names = {DEFINITIONS[deed.code].op: name for name, deed in found.deeds.items()}
     try:
         world = execution.enter(found.world, table)

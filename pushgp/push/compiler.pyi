@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, final
 
 from numpy.typing import NDArray
@@ -23,3 +23,13 @@ class Alphabet:
 class TreePrograms(Programs):
     def __init__(self, alphabet: Alphabet, genes: NDArray[Any], lengths: NDArray[Any]) -> None: ...
     def pairs(self, index: int) -> list[tuple[int, Any]]: ...
+
+def spell_trees(
+    alphabet: Alphabet,
+    genes: NDArray[Any],
+    lengths: NDArray[Any],
+    label_of: Callable[[int, float, int], str],
+) -> list[str]: ...
+def are_trees(
+    alphabet: Alphabet, genes: NDArray[Any], lengths: NDArray[Any], inputs: int
+) -> bool: ...

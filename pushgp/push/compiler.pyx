@@ -6,6 +6,7 @@ from libc.string cimport memset
 
 from pushgp.interpreter cimport (
     LIST,
+    VARIABLE,
     Buffer,
     Entry,
     Node,
@@ -175,3 +176,60 @@ cdef class TreePrograms(Programs):
             )
         program[0] = Node(LIST, size + 1, size)
         return True
+
+
+def spell_trees(Alphabet alphabet, const Node[:, ::1] genes, const int32_t[::1] lengths, label_of):
+    """In prefix notation. `label_of` gets a gene's symbol and value, and its branch's number."""
+    cdef list texts = [], words, awaited, plain = [None] * alphabet.count
+    cdef Py_ssize_t row, point, left, branch
+    cdef Node gene
+    for row in range(lengths.shape[0]):
+        words, awaited, left, branch = [], [], -1, 0
+        for point in range(lengths[row]):
+            branch += genes[row, point].op == DEFINITION
+        # Backwards, a function's name comes after its last argument.
+        for point in range(lengths[row] - 1, -1, -1):
+            gene = genes[row, point]
+            branch -= gene.op == DEFINITION
+            if alphabet.symbols[gene.op].has_value or gene.op == DEFINITION:
+                label = label_of(gene.op, gene.value, branch)
+            elif (label := plain[gene.op]) is None:
+                label = plain[gene.op] = label_of(gene.op, 0, 0)
+            if alphabet.arities[gene.op] > 0:
+                words.append(")")
+                awaited.append(left)
+                awaited.append(label)
+                left = alphabet.arities[gene.op]
+                continue
+            words.append(label)
+            words.append(" ")
+            left -= 1
+            while left == 0:
+                words.extend((awaited.pop(), "(", " "))
+                left = <Py_ssize_t>awaited.pop() - 1
+        words.reverse()
+        texts.append("".join(words)[1:])
+    return texts
+
+
+def are_trees(Alphabet alphabet, const Node[:, ::1] genes, const int32_t[::1] lengths, inputs):
+    """Whether each row is subroutines and then one tree. Types are left to the machine's checks."""
+    cdef Py_ssize_t row, point, height, subroutines
+    cdef double most_input = inputs - 1
+    cdef Node gene
+    for row in range(lengths.shape[0]):
+        height = subroutines = 0
+        for point in range(lengths[row]):
+            gene = genes[row, point]
+            height -= alphabet.arities[gene.op]
+            subroutines += gene.op == DEFINITION
+            if height < 0 or (gene.op == DEFINITION and height > 0) or not (
+                0 <= gene.value <= MOST_ARGUMENTS if ARGUMENT <= gene.op < FIRST_PRIMITIVE
+                else 0 <= gene.value <= most_input if gene.op == VARIABLE
+                else alphabet.symbols[gene.op].has_value or double_bits(gene.value) == 0
+            ):
+                return False
+            height += gene.op != DEFINITION
+        if height != 1 or subroutines > MOST_SUBROUTINES:
+            return False
+    return True

@@ -54,11 +54,27 @@ class Drawable:
             add(labels, "text", x=x, y=y + 5).text = label
         return tostring(image, encoding="unicode")
 
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        image = self.svg() if len(self.outline()) <= MOST_DRAWN else ""
+        return f'<p><code>{escape(str(self))}</code></p><div style="overflow: auto">{image}</div>'
+
     def _small_outline(self) -> Outline:
         outline = self.outline()
         if len(outline) > MOST_DRAWN:
             raise InputError(f"the tree has {len(outline):,} nodes; {MOST_DRAWN:,} can be drawn")
         return outline
+
+
+class Drawing(Drawable):
+    """Of an outline alone."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def outline(self) -> Outline:
+        return self._outline
 
 
 def _width(label: str) -> float:

@@ -6,13 +6,13 @@ from difflib import SequenceMatcher
 
 from pushgp.push.programs import Program
 
-REMOVED, ADDED = ("[-", "-]"), ("{+", "+}")
 VARIES = "?"
 
+_MARKS = {"kept": ("", ""), "removed": ("[-", "-]"), "added": ("{+", "+}")}
 _WORD = re.compile(r'"(?:\\.|[^"\\])*"|\\.[^\s()]*|[()]|[^\s()"]+')
 
 
-def words_of(program: Program) -> list[str]:
+def words_of(program: Program | str) -> list[str]:
     return _WORD.findall(str(program))
 
 
@@ -21,20 +21,23 @@ def _joined(words: Sequence[str]) -> str:
     return "".join(word if close else f" {word}" for word, close in zip(words, tight, strict=True))
 
 
-def difference(before: Program, after: Program) -> str:
+def changes(before: Program | str, after: Program | str) -> list[tuple[str, str]]:
+    """Runs of text that are "kept", "removed" or "added", with the spaces between them."""
     old, new = words_of(before), words_of(after)
-    words: list[str] = []
+    parts: list[tuple[str, str]] = []
+    last = "("
     for change, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if change == "equal":
-            words += new[k:m]
-            continue
-        parts = [
-            _joined(part).join(marks)
-            for part, marks in ((old[i:j], REMOVED), (new[k:m], ADDED))
-            if part
-        ]
-        words.append("".join(parts))
-    return _joined(words)
+        is_kept = change == "equal"
+        if last != "(" and not (is_kept and new[k] == ")"):
+            parts.append(("kept", " "))
+        runs = [("kept", new[k:m])] if is_kept else [("removed", old[i:j]), ("added", new[k:m])]
+        parts += [(kind, _joined(words)) for kind, words in runs if words]
+        last = new[m - 1] if is_kept else ""
+    return parts
+
+
+def difference(before: Program | str, after: Program | str) -> str:
+    return "".join(text.join(_MARKS[kind]) for kind, text in changes(before, after))
 
 
 def common_form(programs: Sequence[Program]) -> str:
@@ -49,3 +52,18 @@ def common_form(programs: Sequence[Program]) -> str:
                 shared.append(VARIES)
         form = shared[1:]
     return _joined(form)
+
+
+def kind_of_change(old: list[str], new: list[str]) -> str:
+    def shape(words: list[str]) -> list[str]:
+        return [word if word in "()" else "" for word in words]
+
+    def is_within(part: list[str], whole: list[str]) -> bool:
+        rest = iter(whole)
+        return all(word in rest for word in part)
+
+    if shape(old) == shape(new):
+        return "copies itself" if old == new else "changes atoms"
+    if is_within(shape(old), shape(new)):
+        return "adds code" if is_within(old, new) else "adds code and changes atoms"
+    return "removes code" if is_within(new, old) else "rebuilds itself"

@@ -16,6 +16,7 @@ from pushgp.interpreter import (
     NAMES,
     Code,
     Op,
+    spell_code,
 )
 from pushgp.push.literals import LITERAL_OPS, read_char, read_string, spell, spell_char
 from pushgp.push.syntax import float_of, place_of, read
@@ -39,22 +40,15 @@ class Program(Code):
     """An immutable item of Push code. `str` gives text that `parse` reads back."""
 
     def __str__(self) -> str:
-        words: list[str] = []
-        awaited: list[int] = []  # how many items each open list still lacks
-        for op, value in self.to_nodes():
-            if awaited:
-                words.append("" if words[-1] == "(" else " ")
-                awaited[-1] -= 1
-            if op == Op.LIST:
-                awaited.append(int(value))
-            words.append(_spell(op, value))
-            while awaited and awaited[-1] == 0:
-                words.append(")")
-                awaited.pop()
-        return "".join(words)
+        return spell_code(nodes := self.to_bytes(), len(nodes), spell_atom)[0]
 
     def __repr__(self) -> str:
         return f"parse({str(self)!r})"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f'<code style="white-space: pre-wrap">{escape(str(self))}</code>'
 
     def __len__(self) -> int:
         return self.points
@@ -82,10 +76,8 @@ def _restore(text: str, _needs: None) -> Program:
     return parse(text)
 
 
-def _spell(op: int, value: Any) -> str:
+def spell_atom(op: int, value: Any) -> str:
     match op:
-        case Op.LIST:
-            return "("
         case Op.CHAR_LITERAL:
             return spell_char(value)
         case Op.NAME_LITERAL:

@@ -2,15 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pushgp.errors import InputError
 from pushgp.interpreter import Op
-from pushgp.push.compiler import CLOSE, OPEN, Alphabet, TreePrograms
-from pushgp.push.operators import OPERATORS, operators_named
+from pushgp.push.compiler import (
+    ARGUMENT,
+    CLOSE,
+    DEFINITION,
+    FIRST_PRIMITIVE,
+    OPEN,
+    Alphabet,
+    TreePrograms,
+    spell_trees,
+)
+from pushgp.push.operators import OPERATORS, SIGNS, operators_named
 from pushgp.push.programs import Node, Program, parse
 
 GENE = np.dtype([("op", np.int32), ("points", np.int32), ("value", np.float64)])
@@ -91,10 +101,31 @@ class Symbols:
     def alphabet(self) -> Alphabet:
         return Alphabet(self.by_number, Program([(Op.LIST, len(self._atoms)), *self._atoms]))
 
+    def label(self, number: int, value: float, branch: int, variables: Sequence[str] = ()) -> str:
+        symbol = self.by_number[number]
+        if number == DEFINITION:
+            return f"DEFUN ADF{branch} ({' '.join(f'ARG{i}' for i in range(int(value)))})"
+        if number == Op.VARIABLE:
+            return variables[int(value)] if variables else f"x{int(value)}"
+        if ARGUMENT <= number < FIRST_PRIMITIVE:
+            return f"{symbol.name}{int(value)}"
+        if symbol.has_value:
+            return repr(int(value) if symbol.name == "integer" else float(value))
+        return symbol.name
+
+    def texts(
+        self, genes: NDArray[Any], lengths: NDArray[np.int32], variables: Sequence[str] = ()
+    ) -> list[str]:
+        return spell_trees(self.alphabet, genes, lengths, partial(self.label, variables=variables))
+
     def compile(self, genes: Sequence[Node]) -> list[Node]:
         """One tree's program."""
-        row = np.array([[(number, 1, value) for number, value in genes]], GENE)
-        return TreePrograms(self.alphabet, row, np.array([len(genes)], np.int32)).pairs(0)
+        return TreePrograms(self.alphabet, *as_row(genes)).pairs(0)
+
+
+def as_row(genes: Sequence[Node]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    row = np.array([[(number, 1, value) for number, value in genes]], GENE)
+    return row, np.array([len(genes)], np.int32)
 
 
 def _mark_gap(word: re.Match[str]) -> str:
@@ -105,7 +136,7 @@ def formula_symbols(variables: int, operators: str | Sequence[str]) -> Symbols:
     """Each has the number of its op, so a formula's genes run as they are."""
     symbols = Symbols()
     for name, op, arity in OPERATORS.values():
-        symbols.add(op, name, [0] * arity, 0, f"formula_{name}")
+        symbols.add(op, SIGNS.get(name, name.upper()), [0] * arity, 0, f"formula_{name}")
     symbols.add(Op.VARIABLE, "a variable", [], 0, "formula_in1", has_value=True)
     symbols.add(Op.FLOAT_LITERAL, "a constant", [], 0, "0.0", has_value=True)
     symbols.functions = [operator.op for operator in operators_named(operators)]

@@ -14,7 +14,7 @@ _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)  # how tightly an expression b
 _BINDING = {"add": _SUM, "sub": _SUM, "mult": _PRODUCT, "div": _PRODUCT}
 
 
-class Tree(Program, Drawable):
+class Tree(Drawable, Program):
     """A formula. Its nodes in postfix order are its Push program, so it runs as it is.
 
     `variables` names the inputs, in order; without it they are x0, x1, and so on.

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pushgp.push.compiler import ARGUMENT, CALL, DEFINITION, FIRST_PRIMITIVE
+from pushgp.push.compiler import DEFINITION
 from pushgp.push.diagrams import Drawable, Outline
 from pushgp.push.programs import Node, Program
+from pushgp.push.symbols import as_row
 
 if TYPE_CHECKING:
     from pushgp.push.primitive_sets import PrimitiveSet
 
 
-class TypedTree(Program, Drawable):
+class TypedTree(Drawable, Program):
     """A tree, and the Push program that it compiles to. `PrimitiveSet.parse` reads `str` back."""
 
     def __init__(self, genes: Sequence[Node], primitives: "PrimitiveSet") -> None:
@@ -24,18 +25,11 @@ class TypedTree(Program, Drawable):
         return [int(value) for number, value in self.postfix if number == DEFINITION]
 
     def outline(self) -> Outline:
-        outline, defined = [], 0
+        symbols, outline, branch = self.primitives.symbols, [], 0
         for number, value in self.postfix:
-            symbol = self.primitives.symbols.by_number[number]
-            label = symbol.name
-            if number == DEFINITION:
-                label += f" ADF{defined} ({' '.join(f'ARG{i}' for i in range(int(value)))})"
-                defined += 1
-            elif number == ARGUMENT or CALL <= number < FIRST_PRIMITIVE:
-                label += str(int(value))
-            elif symbol.has_value:
-                label = repr(int(value) if label == "integer" else float(value))
-            outline.append((label, len(symbol.takes)))
+            arity = len(symbols.by_number[number].takes)
+            outline.append((symbols.label(number, value, branch), arity))
+            branch += number == DEFINITION
         return outline
 
     def push(self) -> str:
@@ -43,11 +37,7 @@ class TypedTree(Program, Drawable):
         return super().__str__()
 
     def __str__(self) -> str:
-        texts: list[str] = []
-        for label, arity in self.outline():
-            start = len(texts) - arity
-            texts[start:] = [f"({label} {' '.join(texts[start:])})" if arity else label]
-        return " ".join(texts)
+        return self.primitives.symbols.texts(*as_row(self.postfix))[0]
 
     def __repr__(self) -> str:
         return f"<TypedTree {self}>"

@@ -73,6 +73,17 @@ def assign_roles(
     return Dataset(table.drop(columns=target), table[target], roles, dropped_rows)
 
 
+def numbers_in(frame: pd.DataFrame, wanted: str) -> "pd.Series[float]":
+    """One column, with NaN in its gaps."""
+    check_unique(list(frame.columns))
+    values = _numbers(
+        frame[_match(wanted, list(frame.columns), "the formula's inputs")], is_target=True
+    )
+    if isinstance(values, str):
+        raise InputError(f"the formula needs numbers in the column {wanted!r}, but it is {values}")
+    return values
+
+
 def _choose_target(wanted: str | None, names: list[str], ignored: set[str]) -> str:
     if wanted is None:
         kept = [name for name in names if name not in ignored]

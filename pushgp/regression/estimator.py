@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from html import escape
 from numbers import Integral
 from typing import Any, Self
 
@@ -91,36 +92,43 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         listener: Callable[[Generation, FormulaSearch], None] | None = None,
     ) -> Self:
         """Search, and call `listener` after each generation. Ctrl-C keeps the best so far."""
+        search, evaluations, reason = self.begin_search(X, y), 0, None
+        try:
+            for generation in search:
+                evaluations, reason = generation.evaluations, generation.stop_reason
+                if listener:
+                    listener(generation, search)
+            self.end_search(search, evaluations, reason)
+        except KeyboardInterrupt:
+            self.end_search(search, evaluations, "interrupted")
+            warnings.warn("the search was interrupted; this is the best so far", stacklevel=2)
+        return self
+
+    def begin_search(self, X: ArrayLike, y: ArrayLike) -> FormulaSearch:
+        """The first part of `fit`, for those who drive the search themselves."""
         self.__dict__.pop("formulas_", None)  # a failed fit must not leave old formulas in use
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         target = check_array(target, ensure_2d=False, dtype=np.float64, input_name="y")
         columns = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
         self.symbols_ = dict(zip(safe_symbols(list(columns)), columns, strict=True))
         self.seed_ = self._seed()
-        search = FormulaSearch(
+        return FormulaSearch(
             table,
             target,
             list(self.symbols_),
             operators=self.operators,
             max_size=self.max_size,
             settings=self.settings or {},
-            budget=self._budget(),
+            budget=self.budget(),
             population_size=self.population_size,
             seed=self.seed_,
             n_jobs=self.n_jobs,
         )
-        self.evaluations_ = 0
-        try:
-            for generation in search:
-                self.evaluations_ = generation.evaluations
-                self.stop_reason_: str | None = generation.stop_reason
-                if listener:
-                    listener(generation, search)
-            front = search.front()
-        except KeyboardInterrupt:
-            self.stop_reason_ = "interrupted"
-            front = search.front()
 
+    def end_search(self, search: FormulaSearch, evaluations: int, stop_reason: str | None) -> None:
+        """Take the search's front."""
+        front = search.front()
+        self.evaluations_, self.stop_reason_ = evaluations, stop_reason
         self.formulas_ = [entry.tree for entry in front]
         self.best_index_ = int(np.argmin([entry.cost for entry in front]))
         errors = np.array([entry.error for entry in front])
@@ -132,9 +140,6 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 "formula": [str(tree) for tree in self.formulas_],
             }
         )
-        if self.stop_reason_ == "interrupted":
-            warnings.warn("the search was interrupted; this is the best so far", stacklevel=2)
-        return self
 
     def predict(self, X: ArrayLike, index: int | None = None) -> Floats:
         """A formula's values. A DataFrame's columns are matched by name."""
@@ -160,12 +165,24 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def latex(self, index: int | None = None) -> str:
         return to_latex(self.tree(index), list(self.symbols_.values()))
 
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        """In a notebook, the front; before fitting, scikit-learn's own display."""
+        if not hasattr(self, "formulas_"):
+            return super()._repr_html_  # type: ignore[no-any-return]
+        return lambda: f"<p><code>{escape(str(self.tree()))}</code></p>{self.front_.to_html()}"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not hasattr(self, "formulas_"):
+            return dict(super()._repr_mimebundle_(**options))
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _budget(self) -> Budget:
+    def budget(self) -> Budget:
         budget = Budget(self.max_generations, self.max_evaluations, self.max_time)
         return budget.or_evaluations(DEFAULT_EVALUATIONS)
 

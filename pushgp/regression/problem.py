@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,6 +129,21 @@ class Regression(Objective):
     def is_solved(self, population: Population) -> bool:
         self._exact_age += self._exact_size < math.inf
         return self._exact_age > SHRINKING_GENERATIONS or self._exact_size == 1
+
+    def state(self) -> dict[str, Any]:
+        errors, trees = zip(*self.champions.values(), strict=True) if self.champions else ((), ())
+        return {
+            "rows": self.shuffled_rows,
+            "errors": errors,
+            "champions": genomes_of(trees, max(self.champions, default=1)),
+            "exact": (self._exact_size, self._exact_age),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._use_rows(state["rows"])
+        self._exact_size, self._exact_age = state["exact"]
+        trees = [tree_at(state["champions"], row) for row in range(len(state["errors"]))]
+        self.champions = {len(t): (e, t) for e, t in zip(state["errors"], trees, strict=True)}
 
     def scaled_champions(self) -> list[Tree]:
         """Each champion that beats all smaller ones, with its scale and offset written in."""

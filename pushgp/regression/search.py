@@ -76,6 +76,11 @@ class FormulaSearch:
     def __iter__(self) -> Iterator[Generation]:
         return iter(self.evolution)
 
+    @property
+    def progress(self) -> str:
+        tree, error = self.leader()
+        return f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
+
     def leader(self) -> tuple[Tree, float]:
         """A quick guess at the default choice, with its error on the search's rows."""
 

@@ -15,7 +15,6 @@ from pushgp.errors import InputError, check_flag, check_number
 from pushgp.evolution.population import Indices
 from pushgp.interpreter import DEFINITIONS, Programs
 from pushgp.problems.base import BaseProblem
-from pushgp.problems.cases import BASE_STEPS
 from pushgp.push.machine import CORE_INSTRUCTIONS
 from pushgp.push.programs import Program
 from pushgp.push.values import listed
@@ -23,6 +22,8 @@ from pushgp.push.values import listed
 MOST_SEEDS, MOST_EXECUTIONS = 5000, 50_000  # in checking one program
 CHECK_STEPS = 500  # at least, as in Spector's own runs
 CHECK_KEY = 0  # a search's keys are hashes, so no search has used these draws
+
+CHILD_SHARE, INTEGER_SHARE = 0.04, 0.08
 
 _DRAWING = ("code_rand", "code_perturb")
 _POPULATION = [name for name in DEFINITIONS if name.startswith(("neighbour_to_", "elder_to_"))]
@@ -51,8 +52,10 @@ class Vocabulary:
             (self.drawing_share, [name for name in core if name in _DRAWING]),
         ]
         if has_population:
-            groups += [(self.drawing_share, ["child_fromcode"])]
+            groups += [(CHILD_SHARE, ["child_fromcode"])]
             groups += [(self.code_share / 5, _CHILD + _POPULATION)]
+        if not any(atom.isdigit() for atom in own):  # random code needs a size, or a rate
+            groups += [(INTEGER_SHARE, [str(n) for n in range(10)])]
         if self.uniform_atoms:
             beyond = [atom for atom in own if not atom.lstrip("-").isdigit()]
             extra = [name for _, names in groups for name in names]
@@ -84,7 +87,7 @@ def set_up(
     shares = {f.name: settings.pop(f.name) for f in fields(Vocabulary) if f.name in settings}
     atoms = Vocabulary(**shares).atoms(problem.atoms(training), engine is not AutoPush)
     rules = list(_rules(engine, settings))
-    if problem.interpreter.step_limit != BASE_STEPS:
+    if problem.needs_its_steps:
         settings.setdefault("step_limit", problem.interpreter.step_limit)
     given = problem.surroundings(None if engine is AutoPush else training)
     return engine(
@@ -103,11 +106,10 @@ def _rules(engine: type[Autoconstruction], settings: dict[str, Any]) -> Iterator
         tuned = {keys[key]: settings.pop(key) for key in keys if key in settings}
         if check_flag(name, settings.pop(name, name in usual or bool(tuned))):
             yield kind(**tuned)
-    extra = settings.pop("extra_rules", [])
-    for rule in [extra] if callable(extra) else listed(extra, "extra_rules"):
+    for number, rule in enumerate(listed(settings.pop("extra_rules", []), "extra_rules"), 1):
         if not (callable(rule) or isinstance(rule, Rule)):
             raise InputError(f"a rule is a function of a birth, not {rule!r:.40}")
-        yield rule if isinstance(rule, Rule) else OwnRule(rule)
+        yield rule if isinstance(rule, Rule) else OwnRule(rule, number)
 
 
 def on_fresh_seeds(

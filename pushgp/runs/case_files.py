@@ -15,13 +15,44 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 def read_cases(
     path: str | os.PathLike[str], targets: Sequence[str] = (), sheet: str | None = None
-) -> tuple[list[Any], list[str]]:
-    """The cases, and where each one is. A table's outputs are `targets`, or its last column."""
+) -> tuple[list[Any], list[str], list[str] | None]:
+    """The cases, where each one is, and any names of the inputs.
+
+    A table's outputs are `targets`, or its last column.
+    """
     if Path(path).suffix.lower() in JSON_SUFFIXES:
         if targets or sheet:
             raise InputError("--target and --sheet are for tables; JSON Lines name their outputs")
-        return _read_lines(Path(path))
+        return *_read_lines(Path(path)), None
     return _read_table(path, targets, sheet)
+
+
+def read_inputs(
+    table: Any, columns: list[str] | None, count: int, sheet: str | None
+) -> tuple[list[Any], list[str]]:
+    """Rows of inputs, and where each is: from columns of those names, or else the first ones."""
+    if isinstance(table, str | os.PathLike):
+        if Path(table).suffix.lower() in JSON_SUFFIXES:
+            cases, names = _read_lines(Path(table))
+            return [case.get("inputs") if isinstance(case, dict) else case for case in cases], names
+        table = _frame(table, sheet)
+    names, by_name = (
+        [f"row {n}" for n in table.index],
+        {str(c).casefold(): c for c in table.columns},
+    )
+    chosen = [
+        c if c in table else by_name.get(c.casefold(), c) for c in columns or table.columns[:count]
+    ]
+    for missing in set(chosen) - set(table.columns):
+        raise InputError(f"the program needs a column named {missing!r}")
+    cells = [_typed_column(column, table[column].tolist(), names) for column in chosen]
+    return [[column[row] for column in cells] for row in range(len(table))], names
+
+
+def _frame(path: str | os.PathLike[str], sheet: str | None) -> Any:
+    from pushgp.regression.tables import read_table  # JSON Lines need no pandas
+
+    return read_table(path, sheet=sheet, keep_spaces=True)
 
 
 def _read_lines(path: Path) -> tuple[list[Any], list[str]]:
@@ -47,10 +78,8 @@ def _read_lines(path: Path) -> tuple[list[Any], list[str]]:
 
 def _read_table(
     path: str | os.PathLike[str], targets: Sequence[str], sheet: str | None
-) -> tuple[list[Any], list[str]]:
-    from pushgp.regression.tables import read_table  # JSON Lines need no pandas
-
-    frame = read_table(path, sheet=sheet, keep_spaces=True)
+) -> tuple[list[Any], list[str], list[str]]:
+    frame = _frame(path, sheet)
     names = [f"row {number}" for number in frame.index]
     columns = {name: _typed_column(name, frame[name].tolist(), names) for name in frame.columns}
     targets = list(dict.fromkeys(targets)) or [frame.columns[-1]]
@@ -59,7 +88,7 @@ def _read_table(
     inputs = [column for name, column in columns.items() if name not in targets]
     outputs = [columns[name] for name in targets]
     cases = [([c[i] for c in inputs], [c[i] for c in outputs]) for i in range(len(frame))]
-    return cases, names
+    return cases, names, [name for name in columns if name not in targets]
 
 
 def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
@@ -67,6 +96,8 @@ def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
     for cell, row in zip(cells, rows, strict=True):
         if cell is None or cell != cell:
             raise InputError(f"{row}, column {column!r} is empty; JSON Lines can hold any string")
+    if all(isinstance(cell, int | list) for cell in cells):  # from a DataFrame
+        return cells
     if all(isinstance(cell, float) for cell in cells):
         whole = all(cell.is_integer() and abs(cell) <= MAX_INTEGER for cell in cells)
         return [int(cell) for cell in cells] if whole else cells

@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,10 @@ SAMPLINGS = ("all", "random", "informed")
 FEWEST_SAMPLED, MOST_SAMPLED = 16, 128
 FINALISTS = 16  # of each generation meet every training case, and inform the next sample
 MOST_EXAMINED = 1024  # training cases that finalists meet, unless they pass them all
+_LEARNT = (
+    *("training", "kept_back", "solved", "check_seconds", "record"),
+    *("_standing", "_next_cases", "_best_genome", "_dependent", "_refuted"),
+)
 
 
 @dataclass(frozen=True)
@@ -50,13 +55,15 @@ class Examiner(Objective):
         kept_back: Indices,
     ) -> None:
         self.problem, self.engine, self.sampling = problem, engine, sampling
-        self.training, self.kept_back = training, kept_back
+        self._first_problem, self.training, self.kept_back = problem, training, kept_back
         self.best = parse("()")
         self.best_index: int | None = None  # in the generation just scored, if it is from there
-        self.dependent_solution: Program | None = None  # right only with its population
+        self._best_genome: Genomes | None = None
+        self._dependent: Genomes | None = None
+        self._refuted: list[Any] = []  # each genome that a further case refuted, with the seed
         self.solved = False
         self.check_seconds = 0.0  # of the check that the solution passed
-        self._record = (math.inf, math.inf)  # the best one's failures, then its error
+        self.record = (math.inf, math.inf)  # the best one's failures, then its error
         self._standing = math.inf
         self._next_cases: Indices | None = None
 
@@ -83,10 +90,34 @@ class Examiner(Objective):
 
     @property
     def progress(self) -> str:
-        failures, error = self._record
+        failures, error = self.record
         if self._has_few_cases:
             return f"The best so far has an error of {error:g}."
         return f"The best so far fails {int(failures):,} of the training cases."
+
+    @property
+    def best_error(self) -> float:
+        return float(self.record[1])
+
+    def state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _LEARNT}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: state[name] for name in _LEARNT}, record=tuple(state["record"]))
+        self.best = self.engine.program(state["_best_genome"], 0)
+        self.problem = self._first_problem
+        for (
+            genome,
+            seed,
+        ) in self._refuted:  # a world's cases are any objects, so they are found again
+            self.problem = (
+                self.problem.refute(self.engine.program(genome, 0), seed, 1) or self.problem
+            )
+
+    @property
+    def dependent_solution(self) -> Program | None:
+        """One that is right only with its population."""
+        return self.engine.program(self._dependent, 0) if self._dependent else None
 
     def standing(self, population: Population) -> float:
         """The finalists' fewest failures. Errors on a sample rise and fall with the sample."""
@@ -111,7 +142,7 @@ class Examiner(Objective):
 
     def _crown(self, genomes: Genomes, index: int, failures: float, error: float) -> None:
         self.best, self.best_index = self.engine.program(genomes, index), index
-        self._record = failures, error
+        self.record, self._best_genome = (failures, error), genomes.take(np.array([index]))
 
     def _examine(self, genomes: Genomes, rows: Indices, stage: Stage) -> None:
         finalists = genomes.take(rows)
@@ -124,7 +155,7 @@ class Examiner(Objective):
         if self.sampling.sampling == "informed":
             size = min(self._sample_size(), len(cases))
             self._next_cases = cases[farthest_first(errors == 0, size, stage.generator())]
-        if failures[best] == 0 or (failures[best], totals[best]) < self._record:
+        if failures[best] == 0 or (failures[best], totals[best]) < self.record:
             self._crown(genomes, int(rows[best]), failures[best], totals[best])
         if failures[best] == 0:
             self._validate(self.best, stage)
@@ -135,6 +166,7 @@ class Examiner(Objective):
         failed, began = cases[errors > 0], time.perf_counter()
         if not len(failed) and (harder := self.problem.refute(program, stage.key, stage.threads)):
             self.problem, failed = harder, np.array([len(harder) - 1])
+            self._refuted.append((self._best_genome, stage.key))
             (errors,) = harder.case_errors([program], failed)
         self.solved = not len(failed)
         if self.solved:
@@ -145,4 +177,4 @@ class Examiner(Objective):
         self.kept_back = self.kept_back[self.kept_back != failed[0]]
         if self._next_cases is not None:
             self._next_cases = np.append(self._next_cases, failed[0])
-        self._record = len(failed), errors.sum()
+        self.record = len(failed), errors.sum()

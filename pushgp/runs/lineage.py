@@ -1,6 +1,7 @@
 """A program's ancestry, step by step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from pushgp.interpreter import discrepancy_of
 from pushgp.push.differences import difference
 from pushgp.push.programs import Program
 from pushgp.runs.examiner import MOST_EXAMINED, Examiner
+from pushgp.runs.study import litter_of
+
+SAMPLED_CHILDREN = 16
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,16 @@ class Ancestor:
     generation: int | None
     improvement: float
     parent: Program | None
+    reproduction: str | None = None  # how most of its children differ from it, if it builds any
 
     @property
     def discrepancy(self) -> int | None:
         return None if self.parent is None else discrepancy_of(self.parent, self.program)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        names = ("error", "generation", "improvement", "discrepancy", "reproduction")
+        return {"program": str(self.program), **{name: getattr(self, name) for name in names}}
 
     @property
     def diff(self) -> str:
@@ -57,4 +67,10 @@ def lineage_of(
     steps = zip(
         programs, errors.tolist(), generations, improvements, [None, *programs], strict=False
     )
-    return [Ancestor(*step) for step in steps]
+    lineage = [Ancestor(*step) for step in steps]
+    if not isinstance(engine, Autoconstruction):
+        return lineage
+    return [
+        replace(a, reproduction=litter_of(engine, a.program, SAMPLED_CHILDREN, 0).way)
+        for a in lineage
+    ]

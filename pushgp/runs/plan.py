@@ -39,6 +39,7 @@ class Plan:
         if not isinstance(engine, str) or engine not in ENGINES:
             raise unknown("engine", engine, ENGINES)
         self.problem.check_engine(engine)
+        self.engine_name = engine
         self._kind, self.preset = ENGINES[engine], preset_for(preset, engine)
         self._settings = {
             **self.problem.settings.get(engine, {}),
@@ -46,6 +47,8 @@ class Plan:
             **given,
         }
         known = {*self._kind.settings, "patience", "lineage"}
+        if "extra_rules" in self._settings.keys() - known:
+            raise InputError(f"rules on birth are for autopush and pushpop, not for {engine}")
         for key in self._settings.keys() - known:
             raise unknown("setting", key, sorted({*known, *options}))
         self.patience = self._settings.pop("patience", self._kind.patience)
@@ -55,10 +58,10 @@ class Plan:
         names = [field.name for field in fields(Sampling) if field.name in self._settings]
         self._sampling = Sampling(**{name: self._settings.pop(name) for name in names})
         words = without.split() if isinstance(without, str) else listed(without, "without")
-        self._without = list(map(str, words))
+        self.without = list(map(str, words))
 
     def engine(self, training: Indices) -> Engine:
-        return self._kind.set_up(self.problem, training, self._without, **self._settings)
+        return self._kind.set_up(self.problem, training, self.without, **self._settings)
 
     def judge(self, engine: Engine) -> BaseProblem:
         """The problem, scoring programs by the engine's conventions."""

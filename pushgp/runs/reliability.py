@@ -23,7 +23,7 @@ class ReliabilityExaminer(Examiner):
         errors = self.problem.errors(*batch, self.training, stage.threads).reshape(len(genomes), -1)
         totals = np.einsum("ij->i", errors)  # faster than sum, on short rows
         self._standing = float(totals.min())
-        if self._standing < self._record[1]:
+        if self._standing < self.record[1]:
             leaders = np.flatnonzero(totals == self._standing)
             self._retry(genomes, stage.generator().permutation(leaders)[:CANDIDATES], stage)
         return errors
@@ -42,16 +42,16 @@ class ReliabilityExaminer(Examiner):
 
         alone = worst_errors(Builders(self.engine.interpreter, genomes.genes, repeats, key, salts))
         best = int(np.lexsort((genomes.lengths[rows], alone.sum(axis=1)))[0])
-        if alone[best].sum() < self._record[1]:
+        if alone[best].sum() < self.record[1]:
             self._crown(genomes, int(rows[best]), (alone[best] > 0).sum(), alone[best].sum())
-            if self._record[1] == 0:
+            if self.record[1] == 0:
                 self._validate(self.best, stage)
         if self._standing == 0 and self.engine.has_population and alone[best].any():
             # The draws are the same as alone, so only the population can make a difference.
             together = worst_errors(self.engine.builders(genomes, repeats, key, salts))
             for row in rows[~together.any(axis=1)]:
-                self.dependent_solution = self.engine.program(genomes, row)
+                self._dependent = genomes.take(np.array([row]))
 
     @property
     def progress(self) -> str:
-        return f"The best so far has an error of {self._record[1]:g}."
+        return f"The best so far has an error of {self.record[1]:g}."

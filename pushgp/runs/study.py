@@ -1,5 +1,6 @@
 """Studying one program as an engine would see it: its score, and its children."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from pushgp.evolution.population import Genomes
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import discrepancy_of
 from pushgp.problems.base import BaseProblem
-from pushgp.push.differences import common_form, difference
+from pushgp.push.differences import common_form, difference, kind_of_change, words_of
 from pushgp.push.programs import Program
 from pushgp.push.symbols import GENE
 from pushgp.push.threads import thread_count
@@ -51,6 +52,14 @@ class Litter:
         return common_form(self.children) if self.children else None
 
     @property
+    def way(self) -> str:
+        """The commonest kind of change, among the children that differ from the parent."""
+        own = words_of(self.parent)
+        kinds = Counter(kind_of_change(own, words_of(child)) for child in self.children)
+        changes = [kind for kind, _ in kinds.most_common() if kind != "copies itself"]
+        return changes[0] if changes else next(iter(kinds), "builds no child")
+
+    @property
     def diffs(self) -> list[str]:
         return [difference(self.parent, child) for child in self.children]
 
@@ -75,6 +84,10 @@ def children(
     breeder, parent = plan.engine(plan.problem.distinct), plan.problem.read(program, "push")
     if not isinstance(breeder, Autoconstruction):
         raise InputError(f"programs build children under autopush and pushpop, not {engine}")
+    return litter_of(breeder, parent, count, seed)
+
+
+def litter_of(breeder: Autoconstruction, parent: Program, count: int, seed: int) -> Litter:
     rows = np.zeros(check_count("the number of children", count, 1, MOST_CHILDREN), np.intp)
     genomes, stage = genomes_of_programs([parent]), Stage(check_seed(seed), 0, "children")
     capacity = breeder.sample_children(genomes, rows, stage, None).sizes.max()

@@ -139,7 +139,9 @@ def test_no_formula_has_a_pole_inside_standardised_inputs(seed):
 
 def test_a_pole_that_the_data_show_is_kept():
     X = table(columns=1, low=-2, high=2)
-    assert str(fitted(X, 1 / (X[:, 0] - 0.3)).tree()) == "1/(x0 - 0.3)"
+    beside_the_pole = [[0.3 - 1e-6], [0.3 + 1e-6]]
+    values = fitted(X, 1 / (X[:, 0] - 0.3)).predict(beside_the_pole)
+    assert values == pytest.approx([-1e6, 1e6], rel=1e-6)
 
 
 def test_only_the_chosen_operators_are_used():

@@ -1,0 +1,143 @@
+"""`pushgp resume`, `predict`, `lineage` and `report`: the commands on a run file."""
+
+import sys
+from contextlib import nullcontext
+from typing import Any
+
+import click
+
+from pushgp.cli.shared import (
+    budget_options,
+    checkpoint_option,
+    force_option,
+    jobs_option,
+    json_number,
+    json_option,
+    printable,
+    rule_option,
+    scheduler_option,
+    write_json,
+)
+from pushgp.cli.study import show_lineage
+from pushgp.errors import InputError
+
+problem_option = click.option(
+    "--problem", metavar="FILE.py:NAME", help="Your own problem, which a run file does not hold."
+)
+
+
+@click.command(epilog="Example: pushgp resume run.db --generations 500")
+@click.argument("run")
+@problem_option
+@rule_option
+@click.option("--allow-changes", is_flag=True, help="Go on although your code has been edited.")
+@budget_options
+@jobs_option
+@checkpoint_option
+@scheduler_option
+@json_option
+def resume(run: str, as_json: bool, **options: Any) -> None:
+    """Continue RUN from its last checkpoint. A new budget counts from the run's start."""
+    from pushgp.cli.evolve import show_run
+    from pushgp.cli.progress import live_progress
+    from pushgp.runs.program_search import Run
+    from pushgp.runs.resume import resume as resume_run
+
+    with live_progress() as listener:
+        result = resume_run(run, listener=listener, **options)
+    if isinstance(result, Run):
+        show_run(result, as_json)
+    else:
+        from pushgp.cli.regress_run import show_fit
+
+        show_fit(result, None, as_json)
+
+
+@click.command(epilog="Example: pushgp predict run.db new.csv")
+@click.argument("run")
+@click.argument("table")
+@click.option("--index", type=int, help="Use this row of a regression's front.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@problem_option
+@click.option("--out", metavar="FILE.csv", help="Write here, not to standard output.")
+@force_option
+@json_option
+def predict(
+    run: str, table: str, out: str | None, force: bool, as_json: bool, **options: Any
+) -> None:
+    """Apply the formula or program of RUN to each row of TABLE, or to JSON Lines of inputs."""
+    from pushgp.runs.exports import new_file, write_csv
+    from pushgp.runs.saved import open_run
+
+    saved = open_run(run)
+    predictions = saved.predict(table, **options)
+    count = len(saved.exhibits.get("outputs", [None]))
+    header = [f"prediction {n + 1}" for n in range(count)] if count > 1 else ["prediction"]
+    if out or not as_json:
+        with new_file(out, force) if out else nullcontext(sys.stdout) as file:
+            write_csv(file, header, predictions if count > 1 else zip(predictions))
+    if as_json:
+        write_json({"predictions": [json_number(value) for value in predictions]})
+
+
+@click.command(epilog="Example: pushgp lineage run.db --format newick --out run.tree")
+@click.argument("run")
+@click.option("--format", "kind", type=click.Choice(["alife-csv", "newick", "dot"]))
+@click.option("--both-parents", is_flag=True, help="In alife-csv. Readers of trees refuse it.")
+@click.option("--generation", type=int, help="Measure those born then, not the living.")
+@click.option("--out", metavar="FILE", help="Export to this file, not to standard output.")
+@force_option
+@json_option
+def lineage(
+    run: str,
+    kind: str | None,
+    both_parents: bool,
+    generation: int | None,
+    out: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Show the best one's ancestry and measures of the family tree; or export that tree."""
+    from pushgp.runs.saved import open_run
+
+    if ((out or both_parents) and not kind) or (both_parents and kind != "alife-csv"):
+        raise InputError("--out needs a --format, and --both-parents needs --format alife-csv")
+    saved = open_run(run)
+    if kind:
+        if as_json and not out:
+            raise InputError("an export is not JSON; give --out, or leave --json out")
+        saved.export(out or sys.stdout, kind, both_parents=both_parents, force=force)
+        if not as_json:
+            return
+    steps, measures = saved.lineage, saved.measures(generation)
+    births = saved.generations["births"].sum()
+    refusals = {rule: int(count) for rule, count in saved.refusals.sum().items()}
+    if as_json:
+        census = {"births": int(births), "refusals": refusals} if refusals else None
+        steps = [{key: json_number(value) for key, value in step.items()} for step in steps]
+        write_json({"lineage": steps, "measures": measures, "census": census})
+        return
+    show_lineage(steps)
+    for name, value in measures.items():
+        click.echo(f"{name.replace('_', ' ').capitalize()}: {'none' if value is None else value}")
+    if refusals:
+        listed = ", ".join(f"{printable(str(rule))} {n:,}" for rule, n in refusals.items())
+        click.echo(f"Births: {int(births):,}. Refusals: {listed}.")
+
+
+@click.command(epilog="Example: pushgp report run.db --out report.html")
+@click.argument("run")
+@click.option("--out", metavar="FILE.html", required=True, help="The page to write.")
+@click.option("--figures", metavar="FOLDER", help="Also save each figure there, with its data.")
+@click.option("--figure-format", type=click.Choice(["svg", "pdf"]), default="svg")
+@force_option
+@json_option
+def report(run: str, out: str, as_json: bool, **options: Any) -> None:
+    """Write one HTML page that works offline. RUN is a run file or an experiment's folder."""
+    from pushgp.runs.report import write_report
+
+    figures = write_report(run, out, **options)
+    if as_json:
+        write_json({"out": out, "figures": figures})
+    else:
+        click.echo(f"Wrote {out}.")

@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def genome_hashes(genes: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]: ...
+def behaviour_hashes(errors: NDArray[Any]) -> NDArray[Any]: ...

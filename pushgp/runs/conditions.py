@@ -1,0 +1,47 @@
+"""An experiment's named conditions, from a TOML file."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pushgp.errors import InputError
+from pushgp.runs.run_file import FilePath
+
+MOST_BYTES = 2**20
+# The command line's words for a search's options. Any other key is a setting.
+OPTIONS = {
+    **{name: name for name in ("engine", "preset", "without")},
+    **{"time": "max_time", "generations": "max_generations", "evaluations": "max_evaluations"},
+    **{"population": "population_size", "keep-back": "keep_back"},
+}
+
+
+def read_conditions(path: FilePath) -> dict[str, dict[str, Any]]:
+    """Each table is a condition. Keys above the first table are for all of them."""
+    try:
+        if Path(path).stat().st_size > MOST_BYTES:
+            raise InputError(f"{path} is larger than the limit of 1 MiB")
+        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+    tables = {name: table for name, table in document.items() if isinstance(table, dict)}
+    if not tables:
+        raise InputError(f"{path} has no condition; each is a table, such as [small]")
+    shared = {key: value for key, value in document.items() if key not in tables}
+    return {name: _options(shared | dict(_flat(table))) for name, table in tables.items()}
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if value == "null" else value  # TOML has no null
+
+
+def _options(keys: dict[str, Any]) -> dict[str, Any]:
+    options = {OPTIONS[key]: value for key, value in keys.items() if key in OPTIONS}
+    return options | {"settings": {key: v for key, v in keys.items() if key not in OPTIONS}}

@@ -1,0 +1,23 @@
+"""Making a search again from its recipe."""
+
+from typing import Any
+
+from pushgp.runs.own_code import OwnCode, check_same, problem_for
+from pushgp.runs.program_search import ProgramSearch
+from pushgp.runs.searches import BUDGET, Search
+
+
+def search_from(
+    recipe: dict[str, Any], data: dict[str, Any], code: OwnCode, **changes: Any
+) -> Search:
+    budget = {BUDGET[name]: limit for name, limit in recipe["budget"].items()}
+    parameters = {**recipe["parameters"], **budget, **changes}
+    check_same("rule", recipe.get("rules", []), code.rules, code.may_differ)
+    if recipe["command"] == "regress":
+        from pushgp.runs.table_search import TableSearch, dataset_of
+
+        check_same("problem", [], [code.problem] * (code.problem is not None), False)
+        return TableSearch(dataset_of(data), **parameters)
+    problem = problem_for(recipe["problem"], code.problem, code.may_differ)
+    parameters["settings"] = {**parameters["settings"], "extra_rules": list(code.rules)}
+    return ProgramSearch(problem, **parameters)

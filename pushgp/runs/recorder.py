@@ -1,0 +1,279 @@
+"""Writing a search to its run file as it goes."""
+
+import platform
+import signal
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.lib.introspect import opt_func_info
+
+from pushgp.errors import check_flag, check_number
+from pushgp.evolution.diversity import behaviour_hashes, genome_hashes
+from pushgp.evolution.loop import Generation
+from pushgp.evolution.population import Genomes, Indices
+from pushgp.runs import run_file
+from pushgp.runs.parcels import pack, write_arrays
+from pushgp.runs.run_file import FilePath
+from pushgp.runs.searches import Listener, Search
+
+FIRST_CHECKPOINT = 2.0  # seconds; later ones are at least as far apart
+PATIENCE = 40  # times as long as a checkpoint took passes before the next
+SPELT_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Where a run goes. `checkpoint` is the seconds between checkpoints; by default they adapt."""
+
+    out: FilePath | None = None
+    keep_everyone: bool = False
+    force: bool = False
+    checkpoint: float | None = None
+
+    def __post_init__(self) -> None:
+        check_flag("keep_everyone", self.keep_everyone)
+        check_flag("force", self.force)
+        if self.checkpoint is not None:
+            check_number("the seconds between checkpoints", self.checkpoint, 0, 1e9)
+
+
+class Recorder:
+    """What it writes between two checkpoints is one transaction, so the file is always whole."""
+
+    def __init__(
+        self, search: Search, recording: Recording, connection: sqlite3.Connection
+    ) -> None:
+        self.search, self.recording, self.connection = search, recording, connection
+        rows = () if recording.keep_everyone else connection.execute("SELECT id FROM individuals")
+        self._written = np.array([number for (number,) in rows], np.intp)
+        self._due = time.perf_counter() + _or(recording.checkpoint, FIRST_CHECKPOINT)
+
+    @classmethod
+    def begin(cls, search: Search, recording: Recording, more: dict[str, Any]) -> "Recorder":
+        assert recording.out is not None
+        data = pack(search.data)
+        facts = {"recipe": search.recipe, "data": data.tree, "build": describe_build(), **more}
+        facts["keeps_everyone"] = recording.keep_everyone
+        connection = run_file.create(recording.out, facts, recording.force)
+        recorder = cls(search, recording, connection)
+        with run_file.writing(recording.out):
+            write_arrays(connection, "data", data.arrays)
+            recorder.commit()
+        return recorder
+
+    def commit(self) -> None:
+        self.connection.execute("COMMIT")
+        self.connection.execute("BEGIN IMMEDIATE")  # which keeps other writers out
+
+    def record(self, generation: Generation) -> None:
+        population, ancestry, census = generation.population, generation.ancestry, generation.census
+        assert ancestry is not None
+        assert population.ids is not None
+        genomes, errors, execute = population.genomes, population.errors, self.connection.execute
+        founders = np.column_stack(
+            np.unique(ancestry.founders_of(population.ids), return_counts=True)
+        )
+        behaviours = (
+            errors if population.case_errors is None else behaviour_hashes(population.case_errors)
+        )
+        row = (
+            *(
+                generation.number,
+                generation.evaluations,
+                generation.seconds,
+                self.search.best_error,
+            ),
+            *np.sort(errors)[[0, len(errors) // 2]].tolist(),
+            *(int(genomes.lengths.sum()) / len(errors), len(errors)),
+            *(_distinct(genome_hashes(genomes.genes, genomes.lengths)), _distinct(behaviours)),
+            *(len(founders), census and census.births, census and census.reproduction_runs),
+            founders.astype("<i8").tobytes(),
+        )
+        execute(f"INSERT OR REPLACE INTO generations VALUES ({', '.join('?' * len(row))})", row)
+        for rule, count in census.refusals.items() if census else ():
+            execute("INSERT INTO refusals VALUES (?, ?, ?)", (generation.number, rule, count))
+        if (index := self.search.champion) is not None:
+            (text,) = self.search.texts(genomes.take(np.array([index])))
+            champion = generation.number, int(population.ids[index]), self.search.best_error, text
+            execute("INSERT OR REPLACE INTO champions VALUES (?, ?, ?, ?)", champion)
+        if self.recording.keep_everyone:
+            self._write_newborn(generation)
+
+    def record_island(self, leader: Generation) -> None:
+        """Ids are each island's own, so the leader's family tree replaces the last one."""
+        assert leader.ancestry is not None
+        assert leader.ancestry.pinned is not None
+        (text,) = self.search.texts(leader.ancestry.line_to(leader.ancestry.pinned).genomes)[-1:]
+        champion = leader.number, leader.ancestry.pinned, self.search.best_error, text
+        self.connection.execute("INSERT OR REPLACE INTO champions VALUES (?, ?, ?, ?)", champion)
+        self.connection.execute("DELETE FROM individuals")
+        self._written = self._written[:0]
+        self.record(leader)
+        self._write_family(leader)
+
+    def checkpoint_if_due(self) -> None:
+        if (began := time.perf_counter()) >= self._due:
+            self.checkpoint()
+            ended = time.perf_counter()
+            usual = max(FIRST_CHECKPOINT, PATIENCE * (ended - began))
+            self._due = ended + _or(self.recording.checkpoint, usual)
+
+    def checkpoint(self) -> None:
+        last, parcel = self.search.last, self.search.checkpoint()
+        assert last is not None
+        write_arrays(self.connection, "checkpoint", parcel.arrays)
+        run_file.write_facts(self.connection, {"checkpoint": parcel.tree})
+        self._write_family(last)
+
+    def _write_family(self, last: Generation) -> None:
+        assert last.population.ids is not None
+        run_file.write_facts(self.connection, {"result": None})
+        if not self.recording.keep_everyone:
+            self._write_ancestors(last)
+        self.connection.execute("DELETE FROM living")
+        self.connection.executemany(
+            "INSERT INTO living VALUES (?)", zip(last.population.ids.tolist())
+        )
+        self.commit()
+
+    def _write_ancestors(self, last: Generation) -> None:
+        """The checkpoint has just pruned the ancestry, and stored the genomes of the living."""
+        assert last.ancestry is not None
+        ids = last.ancestry["id"]
+        gone = np.setdiff1d(self._written, ids, assume_unique=True)
+        self.connection.executemany("DELETE FROM individuals WHERE id = ?", zip(gone.tolist()))
+        new = np.flatnonzero(~np.isin(ids, self._written, assume_unique=True))
+        for start in range(0, len(new), SPELT_AT_ONCE):
+            records = new[start : start + SPELT_AT_ONCE]
+            self._write(last, records, last.ancestry.genomes_of(records), repeat(None))
+        self._written = ids.copy()
+
+    def _write_newborn(self, generation: Generation) -> None:
+        population, ancestry = generation.population, generation.ancestry
+        assert ancestry is not None
+        assert population.ids is not None
+        records = ancestry.records_of(population.ids)
+        is_new = np.flatnonzero(ancestry["generation"][records] == generation.number)
+        born = population if len(is_new) == len(population) else population.take(is_new)
+        rows = (
+            repeat(None) if born.case_errors is None else map(bytes, born.case_errors.astype("<f8"))
+        )
+        self._write(generation, records[is_new], born.genomes, rows)
+
+    def _write(
+        self, last: Generation, records: Indices, genomes: Genomes, case_errors: Any
+    ) -> None:
+        ancestry = last.ancestry
+        assert ancestry is not None
+        parents = ancestry["parent"][records]
+        columns = [
+            ancestry["id"][records],
+            np.where(parents < 0, -1, ancestry["id"][parents]),
+            *(ancestry[name][records] for name in ("mate", "founder", "generation", "error")),
+            genomes.lengths,
+        ]
+        self.connection.executemany(
+            "INSERT OR REPLACE INTO individuals "
+            "VALUES (?, NULLIF(?, -1), NULLIF(?, -1), ?, ?, ?, ?, ?, ?)",
+            zip(
+                *(c.tolist() for c in columns),
+                self.search.texts(genomes),
+                case_errors,
+                strict=False,
+            ),
+        )
+
+    def finish(self, result: Any) -> None:
+        self.connection.rollback()  # whatever a second Ctrl-C left since the checkpoint
+        self.connection.execute("BEGIN IMMEDIATE")
+        facts = {"result": result.summary, "exhibits": self.search.exhibits(result)}
+        run_file.write_facts(self.connection, facts)
+        self.commit()
+
+
+def _or(value: float | None, default: float) -> float:
+    return default if value is None else value
+
+
+def _distinct(values: Any) -> int:
+    ordered = np.sort(values)
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+
+
+def describe_build() -> dict[str, str]:
+    """Results repeat for one build on one class of processor."""
+    vectors = opt_func_info("^add$", "float64").get("add", {}).get("ddd", {}).get("current", "")
+    return {"pushgp": version("pushgp"), "processor": f"{platform.machine()} {vectors}".strip()}
+
+
+def conduct(search: Search, recorder: Recorder | None, listener: Listener | None) -> Any:
+    """Run a search to its end, and give its result. Ctrl-C ends it, and keeps the best so far."""
+    if recorder is None:
+        return concluded(search, _searched(search, listener), None)
+    with closing(recorder.connection), run_file.writing(str(recorder.recording.out)):
+        with _deferred_interrupt() as was_interrupted:
+
+            def listen(generation: Generation, objective: Any) -> None:
+                recorder.record(generation)
+                if generation.stop_reason or was_interrupted:
+                    recorder.checkpoint()
+                else:
+                    recorder.checkpoint_if_due()
+                if listener:
+                    listener(generation, objective)
+                if was_interrupted:
+                    raise KeyboardInterrupt
+
+            ended = _searched(search, listen)
+        return concluded(search, ended, recorder)
+
+
+def _searched(search: Search, listener: Listener | None) -> bool:
+    """False if it was interrupted."""
+    try:
+        for generation in search:
+            if listener:
+                listener(generation, search.observed)
+    except KeyboardInterrupt:
+        if search.last is None:
+            raise  # it came before there was anything to keep
+        return False
+    return True
+
+
+def concluded(search: Search, ended: bool, recorder: Recorder | None) -> Any:
+    try:
+        result = search.finish(interrupted=not ended)
+    except KeyboardInterrupt:
+        result = search.finish(interrupted=True)
+    if recorder:
+        recorder.finish(result)
+    return result
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[list[bool]]:
+    """The first Ctrl-C waits for the generation's end, when there can be a checkpoint."""
+    noted: list[bool] = []
+
+    def note(*_: object) -> None:
+        noted.append(True)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    defers = is_usual and threading.current_thread() is threading.main_thread()
+    if defers:
+        signal.signal(signal.SIGINT, note)
+    try:
+        yield noted
+    finally:
+        if defers:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,0 +1,72 @@
+"""Going on from a run file's last checkpoint."""
+
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from typing import Any
+
+from pushgp.problems.base import BaseProblem
+from pushgp.runs import run_file
+from pushgp.runs.islands import Archipelago, saved_islands, search_on_islands
+from pushgp.runs.own_code import OwnCode, Rule
+from pushgp.runs.parcels import Parcel, read_arrays, unpack
+from pushgp.runs.recipes import search_from
+from pushgp.runs.recorder import Recorder, Recording, conduct, describe_build
+from pushgp.runs.run_file import FilePath
+from pushgp.runs.searches import Listener
+
+
+def resume(
+    path: FilePath,
+    problem: BaseProblem | str | None = None,
+    *,
+    rules: Sequence[Rule] = (),
+    allow_changes: bool = False,
+    max_time: float | None = None,
+    max_evaluations: int | None = None,
+    max_generations: int | None = None,
+    n_jobs: int | None = 1,
+    checkpoint: float | None = None,
+    executor: Executor | str | None = None,
+    listener: Listener | None = None,
+) -> Any:
+    """Continue a run, and give what the function that began it gives.
+
+    A new budget replaces the old one, and counts from the run's start. Your own `problem` and
+    `rules` must be given again.
+    """
+    budget = {
+        "max_time": max_time,
+        "max_evaluations": max_evaluations,
+        "max_generations": max_generations,
+    }
+    is_extended = any(limit is not None for limit in budget.values())
+    with ExitStack() as failing:
+        connection = failing.enter_context(closing(run_file.connect(path)))
+        with run_file.reading(path):
+            connection.execute("BEGIN IMMEDIATE")
+            run_file.check_whole(connection, path)
+            facts = run_file.read_facts(connection)
+            data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
+            code = OwnCode(problem, rules, allow_changes)
+            changes = {"n_jobs": n_jobs, **(budget if is_extended else {})}
+            search = search_from(facts["recipe"], data, code, **changes)
+            search.evolution.keeps_ancestry, search.evolution.is_extended = True, is_extended
+            archipelago = Archipelago(**facts["islands"], executor=executor)
+            islands = saved_islands(connection, facts)
+            if facts.get("checkpoint") and archipelago.islands == 1:
+                search.restore(Parcel(facts["checkpoint"], read_arrays(connection, "checkpoint")))
+            recording = Recording(path, facts["keeps_everyone"], checkpoint=checkpoint)
+            recorder = Recorder(search, recording, connection)
+            if facts["build"] != describe_build():
+                message = f"the run began on {facts['build']}, so it may not go on exactly as there"
+                warnings.warn(message, stacklevel=2)
+        with run_file.writing(path):
+            recipe = facts["recipe"] | {"budget": search.recipe["budget"]}
+            run_file.write_facts(connection, {"recipe": recipe})
+            recorder.commit()
+        failing.pop_all()
+    if archipelago.islands > 1:
+        return search_on_islands(search, archipelago, recorder, listener, islands)
+    return conduct(search, recorder, listener)

@@ -1,0 +1,145 @@
+"""The run file: one SQLite database. docs/run-files.md describes its tables."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pushgp.errors import InputError, StorageError
+
+APPLICATION_ID = int.from_bytes(b"PuGP")
+FORMAT_VERSION = 1
+WAIT_SECONDS = 5.0  # for another process to finish with the file
+
+FilePath = str | os.PathLike[str]
+
+SCHEMA = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE generations (generation INTEGER PRIMARY KEY, evaluations INTEGER, seconds REAL, "
+    "best_error REAL, least_error REAL, median_error REAL, mean_size REAL, population INTEGER, "
+    "programs INTEGER, behaviours INTEGER, founders INTEGER, births INTEGER, "
+    "reproduction_runs INTEGER, founder_counts BLOB)",
+    "CREATE TABLE refusals (generation INTEGER, rule TEXT, count INTEGER)",
+    "CREATE TABLE champions (generation INTEGER PRIMARY KEY, id INTEGER, error REAL, program TEXT)",
+    "CREATE TABLE individuals (id INTEGER PRIMARY KEY, parent INTEGER, mate INTEGER, "
+    "founder INTEGER, generation INTEGER, error REAL, size INTEGER, program TEXT, "
+    "case_errors BLOB)",
+    "CREATE TABLE living (id INTEGER PRIMARY KEY)",
+    "CREATE TABLE arrays (owner TEXT, number INTEGER, checksum INTEGER, data BLOB, "
+    "PRIMARY KEY (owner, number))",
+)
+
+
+def create(path: FilePath, facts: dict[str, Any], force: bool) -> sqlite3.Connection:
+    """A new file, in a transaction that has not been committed."""
+    try:
+        if force and Path(path).is_file():
+            _check_not_in_use(path)
+            Path(path).unlink()
+        Path(path).touch(exist_ok=False)
+    except FileExistsError:
+        raise InputError(
+            f"{path} exists; `pushgp resume` continues a run, and --force replaces it"
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with writing(path):
+        connection = _connect(path)
+        connection.execute("BEGIN IMMEDIATE")
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        for statement in SCHEMA:
+            connection.execute(statement)
+        write_facts(connection, facts)
+    return connection
+
+
+def _check_not_in_use(path: FilePath) -> None:
+    with closing(_connect(path)) as connection:
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{path} is in use by another run") from None
+
+
+def _connect(path: FilePath) -> sqlite3.Connection:
+    # Not read-only: after a crash, opening the file rolls its unfinished write back.
+    address = f"{Path(path).resolve().as_uri()}?mode=rw"
+    return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+
+
+def connect(path: FilePath) -> sqlite3.Connection:
+    """An existing file, checked to hold these tables and nothing else, such as a trigger."""
+    if not Path(path).is_file():
+        raise InputError(f"there is no run file {str(path)!r}")
+    with reading(path):
+        connection = _connect(path)
+        try:
+            connection.execute("PRAGMA trusted_schema = OFF")
+            _check_format(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def _check_format(connection: sqlite3.Connection, path: FilePath) -> None:
+    if connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        raise InputError(f"{path} is not a pushgp run file")
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this pushgp reads up to {FORMAT_VERSION}; "
+            "upgrade pushgp"
+        )
+    found = {sql for (sql,) in connection.execute("SELECT sql FROM sqlite_master") if sql}
+    if found != set(SCHEMA):
+        raise InputError(f"{path} is damaged: its tables have been changed")
+
+
+def check_whole(connection: sqlite3.Connection, path: FilePath) -> None:
+    if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise InputError(f"{path} is damaged: {verdict.splitlines()[-1]}")
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Whatever goes wrong in making sense of the file's contents is the file's fault."""
+    try:
+        yield
+    except InputError:
+        raise
+    except sqlite3.DatabaseError as error:
+        cause = {
+            "SQLITE_NOTADB": "is not a pushgp run file",
+            "SQLITE_BUSY": "is in use by another run",
+            "SQLITE_CANTOPEN": "cannot be opened",
+            "SQLITE_READONLY": "cannot be written",
+        }.get(getattr(error, "sqlite_errorname", ""), f"is damaged: {error}")
+        raise InputError(f"{path} {cause}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, EOFError) as error:
+        raise InputError(f"{path} is damaged: {error!r:.200}") from error
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, sqlite3.DataError) as error:
+        raise StorageError(
+            f"cannot write {path}: {error}. Its last checkpoint is whole; when there is room on "
+            "the disk, `pushgp resume` goes on from there"
+        ) from error
+
+
+def write_facts(connection: sqlite3.Connection, facts: dict[str, Any]) -> None:
+    rows = [(name, json.dumps(value, default=str)) for name, value in facts.items()]
+    connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+
+
+def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
+    return {name: json.loads(value) for name, value in connection.execute("SELECT * FROM facts")}
