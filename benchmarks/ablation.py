@@ -17,7 +17,7 @@ CONDITIONS = {
 @click.command(help=__doc__)
 @click.argument("problems", nargs=-1)
 @click.option("--runs", default=20)
-@click.option("--evaluations", default=500_000)
+@click.option("--evaluations", default=300_000)
 def main(problems, runs, evaluations):
     for problem in problems or ("cubic", "sextic"):
         click.echo(problem)

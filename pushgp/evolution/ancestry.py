@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pushgp.evolution.pedigrees import copy_runs, find_in_lines, line_to, mark_ancestors
+from pushgp.evolution import pedigrees
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
 
 Hashes = NDArray[np.uint64]
 
-_COLUMNS = {
-    **dict.fromkeys(("id", "parent", "mate", "founder", "generation", "start", "size"), np.int64),
-    **{"error": np.float64, "hash": np.uint64},
+_TYPES = dict.fromkeys(pedigrees.COLUMNS, np.dtype(np.int64)) | {
+    "error": np.dtype(np.float64),
+    "hash": np.dtype(np.uint64),
 }
-_SLACK = 4  # generations' worth of the dead, so that pruning costs little for each birth
+_PLACES = {name: place for place, name in enumerate(pedigrees.COLUMNS)}
+_SLACK = 8  # generations' worth of the dead, so that pruning costs little for each birth
 
 
 class Line(NamedTuple):
@@ -30,83 +31,103 @@ class Ancestry:
     """Everyone gets a record at birth, in order of id. A genome is stored once it has a child."""
 
     def __init__(self) -> None:
-        self._columns: dict[str, NDArray[Any]] = {n: np.empty(0, t) for n, t in _COLUMNS.items()}
-        self._genes = np.empty(0, np.uint8)
+        self._links = np.empty((len(_PLACES), 0), np.int64)  # a row for each of the columns
+        self._genes, self._spare = np.empty(0, np.uint8), np.empty(0, np.uint8)
         self._gene = self._genes.dtype
         self._count = self._bytes = self._born = self._after_pruning = 0
-        self._of_parents = np.zeros(2**16, bool)  # by hash; it spares most walks up a line
+        self._of_parents = np.zeros(2**16, np.uint8)  # by hash; it spares most walks up a line
         self.pinned: int | None = None  # an id that is kept after its line has died out
 
     def __len__(self) -> int:
         return self._count
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return self._columns[column][: self._count]
+        return self._links[_PLACES[column], : self._count].view(_TYPES[column])
 
     def enrol(
         self, population: Population, couples: Indices, generation: int, elders: Population | None
     ) -> Indices:
         """Ids for the last of a population, whose two parents are indices of `elders`, or -1."""
-        (mothers, mates), count, history = couples.T, len(couples), population.genomes.history
-        records = np.full(len(elders or ()) + 1, -1)  # the last is for those without a mother
+        first, count, history = self._count, len(couples), population.genomes.history
+        self._links = _with_room(self._links, first, first + count)
+        records = self._records_in(elders) if elders else np.arange(0)
+        lacks_genome = np.zeros(len(records), np.uint8)
+        pedigrees.link_children(self._links, first, self._born, couples, records, lacks_genome)
         if elders:
-            records[mothers] = 0
-            chosen = np.flatnonzero(records[:-1] == 0)
-            records[chosen], records[-1] = self._store(elders, chosen), -1
-        ids, errors = np.arange(self._born, self._born + count), population.errors[-count:]
-        parents = records[mothers]
-        row = {"id": ids, "parent": parents, "generation": generation, "error": errors}
-        row |= {"mate": -1, "founder": ids}
-        if elders and elders.ids is not None:
-            row["mate"] = np.append(elders.ids, -1)[mates]
-            row["founder"] = np.where(parents < 0, ids, self["founder"][parents])
-        row |= {"start": 0, "size": 0, "hash": 0 if history is None else history["hash"][-count:]}
-        for name, values in row.items():
-            self._columns[name] = _with_room(self._columns[name], self._count + count)
-            self._columns[name][self._count : self._count + count] = values
-        vars(self).update(_count=self._count + count, _born=self._born + count)
-        return ids
+            self._store(elders, records, lacks_genome)
+        vars(self).update(_count=first + count, _born=self._born + count)
+        self["generation"][first:], self["error"][first:] = generation, population.errors[-count:]
+        self["hash"][first:] = 0 if history is None else history["hash"][-count:]
+        return np.arange(self._born - count, self._born)
 
     def pin(self, population: Population, index: int) -> None:
-        self.pinned = int(self["id"][self._store(population, np.array([index]))[0]])
+        records = self._records_in(population)
+        self._store(population, records, np.arange(len(population)) == index)
+        self.pinned = int(self["id"][records[index]])
 
     def prune(self, living: Indices, now: bool = False) -> None:
         """Forget the dead who have no living descendant, once there are enough of them."""
         if not now and self._count < 2 * self._after_pruning + _SLACK * len(living):
             return
         kept = np.zeros(self._count, bool)
-        kept[self.records_of(living if self.pinned is None else np.append(living, self.pinned))] = (
-            True
-        )
-        mark_ancestors(kept.view(np.uint8), self["parent"])
-        new_places = np.append(np.cumsum(kept) - 1, -1)
+        kept[self.records_of(living if self.pinned is None else np.append(living, self.pinned))] = 1
+        pedigrees.mark_ancestors(kept.view(np.uint8), self["parent"])
+        records = np.flatnonzero(kept)
         pruned = copy(self)  # and swapped in at once, so that Ctrl-C cannot leave it half done
-        pruned._columns = {name: self[name][kept] for name in _COLUMNS}
-        pruned._count = pruned._after_pruning = int(kept.sum())
-        pruned["parent"][:] = new_places[pruned["parent"]]
-        pruned._genes, pruned._bytes = np.empty(self._bytes, np.uint8), 0
-        pruned["start"][:] = pruned._append(self._genes, pruned["start"], pruned["size"])
-        pruned._of_parents = np.zeros(max(2**16, 1 << (32 * len(pruned)).bit_length()), bool)
-        pruned._of_parents[pruned._buckets(pruned["hash"][pruned["size"] > 0])] = True
+        pruned._count = pruned._after_pruning = len(records)
+        pruned._links = np.empty((len(_PLACES), self._count + 2 * len(living)), np.int64)
+        pruned._links[:, : len(records)] = self._links.take(records, axis=1)
+        parents, sizes = pruned["parent"], pruned["size"]
+        parents[:] = np.where(parents < 0, -1, np.searchsorted(records, parents))
+
+        pruned._bytes, starts = int(sizes.sum()), np.cumsum(sizes) - sizes
+        pruned._genes, pruned._spare = _with_room(self._spare, 0, pruned._bytes), self._genes
+        pedigrees.copy_runs(pruned._genes, starts, self._genes, pruned["start"], sizes)
+        pruned["start"][:] = starts
+        pruned._of_parents = np.zeros(max(2**16, 1 << (32 * len(pruned)).bit_length()), np.uint8)
+        pruned._of_parents[pruned._buckets(pruned["hash"][sizes > 0])] = True
         vars(self).update(vars(pruned))
 
     def errors_to(self, individual: int) -> list[float]:
-        return list(self["error"].take(self._records_to(individual)).tolist())
+        return pedigrees.errors_to(self._links, self._count, individual)
 
     def line_to(self, individual: int) -> Line:
         """The last genome is empty, unless it is pinned or has a child."""
-        records = np.array(self._records_to(individual))
+        (last,) = self.records_of(np.array([individual]))
+        records = np.array(pedigrees.line_to(self["parent"], last))
         return Line(self.genomes_of(records), self["error"][records], self["generation"][records])
 
     def founders_of(self, ids: Indices) -> Indices:
-        return self["founder"][self.records_of(ids)]
+        return self["founder"].take(self.records_of(ids))
+
+    def ancestors_have(self, individuals: Indices, hashes: Hashes) -> NDArray[np.bool_]:
+        """Whether each individual has an ancestor with that hash."""
+        possible = self._of_parents.take(self._buckets(hashes)).view(bool)
+        found, parents = np.zeros(possible.sum(), np.uint8), self["parent"]
+        starts = parents[self.records_of(individuals[possible])]
+        pedigrees.find_in_lines(found, starts, hashes[possible], parents, self["hash"])
+        possible[possible] = found
+        return possible
+
+    def records_of(self, ids: Indices) -> Indices:
+        records = np.empty(len(ids), np.intp)
+        pedigrees.find_records(records, ids, self["id"], self._after_pruning)
+        return records
+
+    def genomes_of(self, records: Indices) -> Genomes:
+        sizes, width = self["size"][records], self._gene.itemsize
+        genomes = Genomes.blank(len(records), max(sizes.max() // width, 1), self._gene)
+        genomes.lengths[:] = sizes // width
+        to, rows = genomes.as_bytes.reshape(-1), np.arange(len(records)) * genomes.as_bytes.shape[1]
+        pedigrees.copy_runs(to, rows, self._genes, self["start"][records], sizes)
+        return genomes
 
     def state(self, living: Population) -> dict[str, Any]:
         """For a checkpoint. It prunes the store first, and adds the genomes of the living."""
         assert living.ids is not None
-        self._store(living, np.arange(len(living)))
+        self._store(living, self._records_in(living), np.ones(len(living), bool))
         self.prune(living.ids, now=True)
-        columns = {name: self[name] for name in _COLUMNS if name not in ("start", "size")}
+        columns = {name: self[name] for name in _PLACES if name not in ("start", "size")}
         genomes = self.genomes_of(np.arange(self._count))
         return {"columns": columns, "genomes": genomes, "born": self._born, "pinned": self.pinned}
 
@@ -117,71 +138,35 @@ class Ancestry:
         store, count = cls(), len(genomes)
         store._count = store._after_pruning = count
         store._born, store.pinned = born, pinned
-        for name, kind in _COLUMNS.items():
-            store._columns[name] = np.zeros(count, kind)
-            store[name][:] = 0 if name in ("start", "size") else columns[name]
+        store._links = np.zeros((len(_PLACES), count), np.int64)
+        for name in _PLACES.keys() - {"start", "size"}:
+            store[name][:] = columns[name]
         if (store["parent"] >= np.arange(count)).any():
             raise ValueError("a parent is younger than its child")
-        store._store(Population(genomes, store["error"], ids=store["id"]), np.arange(count))
+        store._store(Population(genomes, store["error"]), np.arange(count), np.ones(count, bool))
         return store
 
-    def genomes_of(self, records: Indices) -> Genomes:
-        sizes, width = self["size"][records], self._gene.itemsize
-        genomes = Genomes.blank(len(records), max(sizes.max() // width, 1), self._gene)
-        genomes.lengths[:] = sizes // width
-        rows = np.arange(len(records)) * genomes.genes.strides[0]
-        copy_runs(_as_bytes(genomes), rows, self._genes, self["start"][records], sizes)
-        return genomes
-
-    def ancestors_have(self, individuals: Indices, hashes: Hashes) -> NDArray[np.bool_]:
-        """Whether each individual has an ancestor with that hash."""
-        possible = self._of_parents[self._buckets(hashes)]
-        found, parents = np.zeros(possible.sum(), np.uint8), self["parent"]
-        starts = parents[self.records_of(individuals[possible])]
-        find_in_lines(found, starts, hashes[possible], parents, self["hash"])
-        possible[possible] = found
-        return possible
-
-    def _records_to(self, individual: int) -> list[int]:
-        return line_to(self._columns["parent"], int(self["id"].searchsorted(individual)))
-
-    def records_of(self, ids: Indices) -> Indices:
-        records: Indices = ids - (self._born - self._count)  # right since the last pruning
-        older = np.flatnonzero(records < self._after_pruning)
-        records[older] = np.searchsorted(self["id"], ids[older])
-        return records
-
-    def _buckets(self, hashes: Hashes) -> Hashes:
-        return hashes & np.uint64(len(self._of_parents) - 1)
-
-    def _store(self, population: Population, indices: Indices) -> Indices:
-        """Keep these genomes, and give their records."""
+    def _records_in(self, population: Population) -> Indices:
         assert population.ids is not None
-        genomes, records = population.genomes, self.records_of(population.ids[indices])
-        is_new, self._gene = self["size"][records] == 0, genomes.genes.dtype
-        new, rows = records[is_new], indices[is_new]
-        sizes = genomes.lengths[rows].astype(np.int64) * self._gene.itemsize
-        row_bytes = genomes.genes.shape[1] * self._gene.itemsize
-        self["start"][new] = self._append(_as_bytes(genomes), rows * row_bytes, sizes)
-        self["size"][new] = sizes
-        self._of_parents[self._buckets(self["hash"][new])] = True
-        return records
+        return self.records_of(population.ids)
 
-    def _append(self, source: NDArray[np.uint8], starts: Indices, sizes: Indices) -> Indices:
-        places = self._bytes + np.cumsum(sizes) - sizes
-        self._bytes += int(sizes.sum())
-        self._genes = _with_room(self._genes, self._bytes)
-        copy_runs(self._genes, places, source, starts, sizes)
-        return places
+    def _buckets(self, hashes: Hashes) -> Indices:
+        return hashes.view(np.intp) & len(self._of_parents) - 1
+
+    def _store(self, population: Population, records: Indices, chosen: NDArray[Any]) -> None:
+        genomes, self._gene = population.genomes, population.genomes.genes.dtype
+        most = self._bytes + int(genomes.lengths.sum()) * self._gene.itemsize
+        self._genes = _with_room(self._genes, self._bytes, most)
+        self._bytes = pedigrees.store_genomes(
+            *(self._genes, self._bytes, self._links, records, genomes.as_bytes, genomes.lengths),
+            *(self._gene.itemsize, chosen.view(np.uint8), self._of_parents),
+        )
 
 
-def _as_bytes(genomes: Genomes) -> NDArray[np.uint8]:
-    return genomes.as_bytes.reshape(-1)
-
-
-def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
-    if size <= len(array):
+def _with_room(array: NDArray[Any], used: int, size: int) -> NDArray[Any]:
+    """Along its last axis."""
+    if size <= array.shape[-1]:
         return array
-    larger = np.empty(2 * size, array.dtype)
-    larger[: len(array)] = array
+    larger = np.empty((*array.shape[:-1], 2 * size), array.dtype)
+    larger[..., :used] = array[..., :used]
     return larger

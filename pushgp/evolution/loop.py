@@ -221,9 +221,8 @@ def _couples(children: Genomes, parents: Indices) -> Indices:
     if isinstance(children, Brood):
         mates = np.full(len(children), -1) if children.mates is None else children.mates
         return np.column_stack([children.mothers, mates])
-    couples = parents.reshape(len(children), -1)[:, [0, -1]]
-    couples[couples[:, 0] == couples[:, 1], 1] = -1
-    return couples
+    rows = parents.reshape(len(children), -1)
+    return rows if rows.shape[1] == 2 else rows[:, [0, -1]]
 
 
 def _enrolled(

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib.introspect import opt_func_info
 
 from pushgp.errors import check_flag, check_number
-from pushgp.evolution.diversity import behaviour_hashes, genome_hashes
+from pushgp.evolution.diversity import behaviour_hashes, count_distinct, genome_hashes, tally
 from pushgp.evolution.loop import Generation
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.runs import run_file
@@ -25,7 +25,7 @@ from pushgp.runs.run_file import FilePath
 from pushgp.runs.searches import Listener, Search
 
 FIRST_CHECKPOINT = 2.0  # seconds; later ones are at least as far apart
-PATIENCE = 40  # times as long as a checkpoint took passes before the next
+PATIENCE = 80  # times as long as a checkpoint took passes before the next
 SPELT_AT_ONCE = 4096
 
 
@@ -78,12 +78,12 @@ class Recorder:
         assert ancestry is not None
         assert population.ids is not None
         genomes, errors, execute = population.genomes, population.errors, self.connection.execute
-        founders = np.column_stack(
-            np.unique(ancestry.founders_of(population.ids), return_counts=True)
-        )
-        behaviours = (
-            errors if population.case_errors is None else behaviour_hashes(population.case_errors)
-        )
+        founders = tally(np.sort(ancestry.founders_of(population.ids)))
+        by_case = errors[:, None] if population.case_errors is None else population.case_errors
+        if genomes.history is None:
+            programs = genome_hashes(genomes.genes, genomes.lengths)
+        else:
+            programs = genomes.history["hash"].copy()
         row = (
             *(
                 generation.number,
@@ -93,9 +93,9 @@ class Recorder:
             ),
             *np.sort(errors)[[0, len(errors) // 2]].tolist(),
             *(int(genomes.lengths.sum()) / len(errors), len(errors)),
-            *(_distinct(genome_hashes(genomes.genes, genomes.lengths)), _distinct(behaviours)),
+            *(count_distinct(programs), count_distinct(behaviour_hashes(by_case))),
             *(len(founders), census and census.births, census and census.reproduction_runs),
-            founders.astype("<i8").tobytes(),
+            founders.tobytes(),
         )
         execute(f"INSERT OR REPLACE INTO generations VALUES ({', '.join('?' * len(row))})", row)
         for rule, count in census.refusals.items() if census else ():
@@ -201,11 +201,6 @@ class Recorder:
 
 def _or(value: float | None, default: float) -> float:
     return default if value is None else value
-
-
-def _distinct(values: Any) -> int:
-    ordered = np.sort(values)
-    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 
 def describe_build() -> dict[str, str]:

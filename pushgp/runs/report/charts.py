@@ -33,7 +33,15 @@ class Chart:
         marker = "o" if len(self.data) < 20 else None
         lines = [self.axes.plot(self.data[x], self.data[c], marker=marker, ms=3)[0] for c in labels]
         if len(labels) > 1:
-            for text in self.axes.legend(lines, list(labels.values()), frameon=False).get_texts():
+            legend = self.figure.legend(
+                lines,
+                labels.values(),
+                loc="outside upper center",
+                ncols=3,
+                frameon=False,
+                fontsize=8,
+            )
+            for text in legend.get_texts():
                 text.set_parse_math(False)
         return self
 

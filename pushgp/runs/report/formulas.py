@@ -16,8 +16,7 @@ from pushgp.runs.saved import SavedRun
 
 def typeset(formula: Tree) -> Markup:
     """MathML, which browsers draw by themselves. The printer escapes the symbols' names."""
-    rounded = formula.with_constants([float(f"{value:.6g}") for value in formula.constants])
-    return Markup(mathml(to_sympy(rounded), printer="presentation"))
+    return Markup(mathml(to_sympy(formula), printer="presentation"))
 
 
 def regression_charts(run: SavedRun, formula: Tree) -> Iterator[Chart]:

@@ -14,12 +14,12 @@ FOUNDERS_SHOWN, MULLER_POINTS = 19, 500
 
 def progress_charts(run: SavedRun) -> Iterator[Chart]:
     rows = thinned(run.generations)
-    labels = {"median_error": "median", "least_error": "least", "best_error": "best so far"}
+    labels = {"median_error": "median", "least_error": "least", "best_error": "the best so far"}
     errors = rows[list(labels)].astype(float)
     caption = (
         "Error, as 1 − R²."
         if run.is_regression
-        else "Error. A generation's is on the cases that it met."
+        else "Error. The median and the least are on the cases that a generation met."
     )
     data = rows[["generation"]].join(errors.where(errors < NO_ANSWER))
     chart = Chart("error", caption, data, "generation", "error").lines("generation", labels)
