@@ -82,6 +82,15 @@ def santa_fe(_problem):
     return primitives, lambda tree: (ant.run(gp.compile(tree, primitives)),)
 
 
+def grow(pset, depths, full=False, type_=None):
+    """As pushgp does: below the root, any primitive is as likely as any other."""
+
+    def is_leaf(height, depth):
+        return depth == height or (not full and depth > 0 and random.random() < pset.terminalRatio)
+
+    return gp.generate(pset, *depths, is_leaf, type_)
+
+
 def run(problem, settings, population_size, generations, seed):
     """The individuals evaluated, their mean size, and the seconds taken."""
     primitives, error = (santa_fe if hasattr(problem, "world") else truth_table)(problem)
@@ -95,7 +104,7 @@ def run(problem, settings, population_size, generations, seed):
     box.register("evaluate", evaluate)
     box.register("select", tools.selTournament, tournsize=settings["tournament_size"])
     box.register("mate", gp.cxOnePoint)
-    box.register("mutate", gp.mutUniform, expr=partial(gp.genGrow, min_=0, max_=2), pset=primitives)
+    box.register("mutate", gp.mutUniform, expr=partial(grow, depths=(0, 2)), pset=primitives)
     for variation in ("mate", "mutate"):
         box.decorate(
             variation, gp.staticLimit(operator.attrgetter("height"), settings["max_depth"])
@@ -105,7 +114,7 @@ def run(problem, settings, population_size, generations, seed):
     began = time.perf_counter()
     population = []
     while len(population) < population_size:
-        tree = creator.Individual(gp.genHalfAndHalf(primitives, *settings["initial_depths"]))
+        tree = creator.Individual(grow(primitives, settings["initial_depths"], len(population) % 2))
         population += [tree] * (len(tree) <= settings["max_size"])
     rates = settings["crossover"], settings["subtree_mutation"]
     algorithms.eaSimple(population, box, *rates, generations - 1, verbose=False)

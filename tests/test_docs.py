@@ -1,6 +1,9 @@
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,18 +19,20 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-COMMANDS = [
-    shlex.split(line.removeprefix("uv run "), comments=True)[1:]
-    for page in PAGES
-    for block in blocks(page, "sh")
-    for line in block.splitlines()
-    if re.match("(uv run )?pushgp ", line)
-]
+def commands(page):
+    return [
+        shlex.split(line.removeprefix("uv run "), comments=True)[1:]
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+        if re.match("(uv run )?pushgp ", line)
+    ]
 
 
 @pytest.fixture(autouse=True)
-def in_the_checkout(monkeypatch):
-    monkeypatch.chdir(ROOT)
+def in_a_copy_of_the_checkout(tmp_path, monkeypatch):
+    for folder in ("examples", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
@@ -35,15 +40,19 @@ def test_python_examples_pass_their_own_assertions(page, tmp_path):
     script = tmp_path / "example.py"
     script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     assert "assert " in script.read_text(encoding="utf-8")
-    runpy.run_path(str(script))
+    if "__main__" in script.read_text(encoding="utf-8"):  # it starts processes
+        subprocess.run([sys.executable, script], check=True)
+    else:
+        runpy.run_path(str(script))
 
 
-@pytest.mark.parametrize("arguments", COMMANDS, ids=" ".join)
-def test_commands(arguments):
-    result = CliRunner().invoke(main, arguments)
-    assert result.exit_code == 0, result.output
-    if arguments[0] == "regress" and "--json" not in arguments:
-        assert "\nT = a**1.5\n" in result.stdout
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda p: p.name)
+def test_commands(page):
+    for arguments in commands(page):
+        result = CliRunner().invoke(main, arguments)
+        assert result.exit_code == 0, (arguments, result.output)
+        if arguments[0] == "regress" and "--json" not in arguments:
+            assert "\nT = a**1.5\n" in result.stdout
 
 
 def test_the_pendulum_example(capsys):

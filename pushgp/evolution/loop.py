@@ -55,6 +55,7 @@ class Generation:
     ancestry: Ancestry | None = None  # the run's one store, which later generations change
     record: float = math.inf  # the standing that must be beaten to put a restart off
     stalled: int = 0  # generations since it was
+    time_limit: float | None = None  # of the budget that it had
 
 
 class Evolution:
@@ -84,7 +85,6 @@ class Evolution:
         self.patience = (
             math.inf if patience is None else check_count("patience", patience, 1, 2**62)
         )
-        self.is_extended = False  # whether a resumed run has a new budget
         self.seed = check_seed(seed)
         self.threads = thread_count(n_jobs)
         self.keeps_ancestry = keep_ancestry or getattr(engine, "needs_ancestry", False)
@@ -136,8 +136,9 @@ class Evolution:
             reason = self._spent(number, evaluations, 2 * seconds - before)
             reason = "solved" if self.problem.is_solved(population) else reason
             yield Generation(
-                number, population, evaluations, seconds, reason, census, ancestry, record, stalled
-            )
+ *(number, population, evaluations, seconds, reason, census, ancestry),
+ *(record, stalled, self.budget.seconds),
+)
             if reason:
                 return
 
@@ -188,7 +189,7 @@ class Evolution:
         if last.stop_reason == "solved":
             return "solved"
         # The clock stops a run up to a generation early, so that it ends in time.
-        is_same = last.stop_reason == "time" and not self.is_extended
+        is_same = last.stop_reason == "time" and last.time_limit == self.budget.seconds
         return "time" if is_same else self._spent(last.number, last.evaluations, last.seconds)
 
     def welcome(self, last: Generation, migrants: Genomes) -> Generation:

@@ -138,7 +138,7 @@ def _prepare(folder: Path, recipes: dict[str, dict[str, Any]]) -> None:
     if folder.is_dir() and (folder / RESULTS).exists() and not any(folder.glob("*/condition.json")):
         raise InputError(f"{folder} has a {RESULTS} that is not an experiment's; choose another")
     for name, recipe in recipes.items():
-        path, text = folder / name / "condition.json", json.dumps(recipe, default=str, indent=1)
+        path, text = folder / name / "condition.json", run_file.as_json(recipe)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:

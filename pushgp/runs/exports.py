@@ -8,9 +8,9 @@ from secrets import token_hex
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pushgp.errors import InputError, StorageError
-from pushgp.runs.run_file import FilePath
 
 if TYPE_CHECKING:
+    from pushgp.runs.run_file import FilePath
     from pushgp.runs.saved import SavedRun
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -29,7 +29,7 @@ def write_csv(file: TextIO, header: Iterable[Any], rows: Iterable[Iterable[Any]]
 
 
 @contextmanager
-def new_file(path: FilePath, force: bool, binary: bool = False) -> Iterator[Any]:
+def new_file(path: "FilePath", force: bool, binary: bool = False) -> Iterator[Any]:
     """It takes its name only once it is whole."""
     if Path(path).exists() and not force:
         raise InputError(f"{path} exists; --force replaces it")

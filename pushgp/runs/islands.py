@@ -74,7 +74,7 @@ def run_epoch(
     evolution, notation = search.evolution, search.evolution.engine.notation
     budget, end = evolution.budget, shape.epoch + (island.generations if island else 0)
     evolution.seed = Stage(evolution.seed, number, "island").key
-    evolution.keeps_ancestry, evolution.is_extended = charter.keeps_ancestry, True
+    evolution.keeps_ancestry = charter.keeps_ancestry
     evolution.budget = replace(
         budget,
         generations=min(end - end % shape.epoch, budget.generations or end),
@@ -124,7 +124,7 @@ def search_on_islands(
                         else pool.submit(run_epoch, charter, n, None, None)
                         for n in range(shape.islands)
                     ]
-                    islands, evolution.is_extended = [task.result() for task in tasks], False
+                    islands = [task.result() for task in tasks]
                     _follow_leader(search, islands, time.perf_counter() - began)
                     assert search.last is not None
                     if recorder:

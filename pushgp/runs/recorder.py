@@ -62,16 +62,8 @@ class Recorder:
         data = pack(search.data)
         facts = {"recipe": search.recipe, "data": data.tree, "build": describe_build(), **more}
         facts["keeps_everyone"] = recording.keep_everyone
-        connection = run_file.create(recording.out, facts, recording.force)
-        recorder = cls(search, recording, connection)
-        with run_file.writing(recording.out):
-            write_arrays(connection, "data", data.arrays)
-            recorder.commit()
-        return recorder
-
-    def commit(self) -> None:
-        self.connection.execute("COMMIT")
-        self.connection.execute("BEGIN IMMEDIATE")  # which keeps other writers out
+        connection = run_file.create(recording.out, facts, data.arrays, recording.force)
+        return cls(search, recording, connection)
 
     def record(self, generation: Generation) -> None:
         population, ancestry, census = generation.population, generation.ancestry, generation.census
@@ -142,7 +134,7 @@ class Recorder:
         self.connection.executemany(
             "INSERT INTO living VALUES (?)", zip(last.population.ids.tolist())
         )
-        self.commit()
+        run_file.commit(self.connection)
 
     def _write_ancestors(self, last: Generation) -> None:
         """The checkpoint has just pruned the ancestry, and stored the genomes of the living."""
@@ -196,7 +188,7 @@ class Recorder:
         self.connection.execute("BEGIN IMMEDIATE")
         facts = {"result": result.summary, "exhibits": self.search.exhibits(result)}
         run_file.write_facts(self.connection, facts)
-        self.commit()
+        run_file.commit(self.connection)
 
 
 def _or(value: float | None, default: float) -> float:

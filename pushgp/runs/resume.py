@@ -52,7 +52,7 @@ def resume(
             code = OwnCode(problem, rules, allow_changes)
             changes = {"n_jobs": n_jobs, **(budget if is_extended else {})}
             search = search_from(facts["recipe"], data, code, **changes)
-            search.evolution.keeps_ancestry, search.evolution.is_extended = True, is_extended
+            search.evolution.keeps_ancestry = True
             archipelago = Archipelago(**facts["islands"], executor=executor)
             islands = saved_islands(connection, facts)
             if facts.get("checkpoint") and archipelago.islands == 1:
@@ -65,7 +65,7 @@ def resume(
         with run_file.writing(path):
             recipe = facts["recipe"] | {"budget": search.recipe["budget"]}
             run_file.write_facts(connection, {"recipe": recipe})
-            recorder.commit()
+            run_file.commit(connection)
         failing.pop_all()
     if archipelago.islands > 1:
         return search_on_islands(search, archipelago, recorder, listener, islands)

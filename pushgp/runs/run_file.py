@@ -3,12 +3,13 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from pushgp.errors import InputError, StorageError
+from pushgp.runs.parcels import write_arrays
 
 APPLICATION_ID = int.from_bytes(b"PuGP")
 FORMAT_VERSION = 1
@@ -33,8 +34,7 @@ SCHEMA = (
 )
 
 
-def create(path: FilePath, facts: dict[str, Any], force: bool) -> sqlite3.Connection:
-    """A new file, in a transaction that has not been committed."""
+def create(path: FilePath, facts: dict[str, Any], data: list[bytes], force: bool) -> sqlite3.Connection:
     try:
         if force and Path(path).is_file():
             _check_not_in_use(path)
@@ -46,15 +46,28 @@ def create(path: FilePath, facts: dict[str, Any], force: bool) -> sqlite3.Connec
         ) from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    with writing(path):
-        connection = _connect(path)
+    connection = _connect(path)
+    try:
         connection.execute("BEGIN IMMEDIATE")
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         for statement in SCHEMA:
             connection.execute(statement)
         write_facts(connection, facts)
+        write_arrays(connection, "data", data)
+        commit(connection)
+    except BaseException as error:
+        connection.close()
+        Path(path).unlink()
+        if isinstance(error, sqlite3.Error):
+            raise StorageError(f"cannot write {path}: {error}") from error
+        raise
     return connection
+
+
+def commit(connection: sqlite3.Connection) -> None:
+    connection.execute("COMMIT")
+    connection.execute("BEGIN IMMEDIATE")  # which keeps other writers out
 
 
 def _check_not_in_use(path: FilePath) -> None:
@@ -136,8 +149,17 @@ def writing(path: FilePath) -> Iterator[None]:
         ) from error
 
 
+def as_json(value: Any) -> str:
+    """Settings may hold NumPy's numbers, ranges or sets."""
+
+    def plain(item: Any) -> Any:
+        return item.tolist() if hasattr(item, "tolist") else sorted(item, key=str) if isinstance(item, Set) else list(item)
+
+    return json.dumps(value, default=plain)
+
+
 def write_facts(connection: sqlite3.Connection, facts: dict[str, Any]) -> None:
-    rows = [(name, json.dumps(value, default=str)) for name, value in facts.items()]
+    rows = [(name, as_json(value)) for name, value in facts.items()]
     connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
 
 

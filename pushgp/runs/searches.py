@@ -114,4 +114,4 @@ class Search(ABC):
         self.best_error = state["best_error"]
 
 
-_PLAIN = ("number", "evaluations", "seconds", "stop_reason", "record", "stalled")
+_PLAIN = ("number", "evaluations", "seconds", "stop_reason", "record", "stalled", "time_limit")

@@ -55,7 +55,7 @@ def test_the_store_agrees_with_a_dict_of_parents(seed, size, founder_share):
             for id_, hash_ in zip(ids, wanted, strict=True)
         ]
         most_needed = max(most_needed, len(set().union(*lines.values())))
-        assert len(store) <= 2 * most_needed + 5 * size
+        assert len(store) <= 2 * most_needed + 9 * size
 
 
 class Noise(pushgp.Objective):

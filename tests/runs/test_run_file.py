@@ -1,0 +1,169 @@
+import json
+import pickle
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import answer, refusal
+from searches import SEARCHES
+
+import pushgp
+from pushgp.runs import run_file
+from pushgp.runs.parcels import pack, unpack
+
+pytestmark = pytest.mark.usefixtures("folder")
+KEPT = Path(__file__).parent / "format_1"
+TINY = ["evolve", "parity-7", "--population", 20, "--generations", 3]
+READERS = [["resume"], ["lineage"], ["report", "--out", "x.html"], ["predict", "table.csv"]]
+
+
+def execute(path, statement, *values):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
+def test_a_file_is_replaced_only_when_asked(folder):
+    (folder / "run.db").write_text("precious")
+    assert "--force replaces it" in refusal(*TINY, "--out", "run.db")
+    assert "unknown setting" in refusal(*TINY, "--out", "run.db", "--force", "--set", "oops=1")
+    assert (folder / "run.db").read_text() == "precious"
+    answer(*TINY, "--out", "run.db", "--force")
+    assert len(pushgp.open_run("run.db").generations) == 3
+    assert "cannot write" in refusal(*TINY, "--out", "no/such/run.db")
+    assert "give --out" in refusal(*TINY, "--keep-everyone")
+
+
+def test_a_run_in_progress_can_be_read_but_not_taken(monkeypatch):
+    monkeypatch.setattr(run_file, "WAIT_SECONDS", 0.01)
+    seen = []
+
+    def meddle(generation, _):
+        seen.append(len(pushgp.open_run("run.db").generations))
+        assert "in use" in refusal("resume", "run.db")
+        assert "in use" in refusal(*TINY, "--out", "run.db", "--force")
+
+    pushgp.evolve("parity-7", max_generations=2, out="run.db", checkpoint=0, listener=meddle)
+    assert seen == [1, 2]
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:20_000])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.unlink(), "there is no run file"),
+        (lambda path: path.write_bytes(b""), "not a pushgp run file"),
+        (lambda path: path.write_text("a,b\n1,2\n" * 50), "not a pushgp run file"),
+        (lambda path: execute(path, "PRAGMA application_id = 7"), "not a pushgp run file"),
+        (lambda path: execute(path, "PRAGMA user_version = 2"), "format version 2"),
+        (cut_short, "is damaged"),
+        (lambda path: execute(path, "DROP TABLE living"), "is damaged"),
+        (lambda path: execute(path, "CREATE VIEW more AS SELECT 1"), "is damaged"),
+        (lambda path: execute(path, "UPDATE facts SET value = '{' WHERE name = 'recipe'"), "damaged"),
+        (lambda path: execute(path, "DELETE FROM facts"), "is damaged"),
+    ],
+)
+def test_spoilt_files_are_refused(folder, spoil, message):
+    answer(*TINY, "--out", "run.db")
+    spoil(folder / "run.db")
+    for command, *rest in READERS:
+        assert message in refusal(command, "run.db", *rest)
+    assert not list(folder.glob("*x.html*"))
+
+
+def test_a_changed_checkpoint_is_refused():
+    answer(*TINY, "--out", "run.db")
+    execute("run.db", "UPDATE arrays SET data = zeroblob(length(data)) WHERE number = 2")
+    assert "checksum" in refusal("resume", "run.db")
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("ran"),)
+
+
+def test_no_code_runs_from_a_file(folder):
+    (folder / "evil.py").write_text("open('ran', 'w')")
+    answer(*TINY, "--out", "run.db")
+    recipe = pushgp.open_run("run.db").recipe
+    named = {"name": "evil.py:problem", "sha256": ""}
+    for change in (
+        {"problem": {"built_in": "evil.py:problem"}},
+        {"problem": {"code": named}},
+        {"rules": [named]},
+    ):
+        execute("run.db", "UPDATE facts SET value = ? WHERE name = 'recipe'", json.dumps(recipe | change))
+        refusal("resume", "run.db")
+        answer("report", "run.db", "--out", "x.html", "--force")
+    with pytest.raises(ValueError, match="pickle"):
+        unpack(pack(np.zeros(1))._replace(arrays=[pickle.dumps(Trap())]))
+    assert not (folder / "ran").exists()
+
+
+@pytest.mark.parametrize("engine", ["tree", "push", "autopush"])
+@pytest.mark.parametrize("field", ["lengths", "symbols", "values"])
+def test_malformed_genomes_never_reach_compiled_code(engine, field):
+    kept = []
+    pushgp.evolve("parity-3", engine, max_generations=1, listener=lambda *seen: kept.extend(seen))
+    notation = kept[1].engine.notation
+    exported = notation.export(kept[0].population.genomes)
+    exported[field] = exported[field] - np.array(10_000)
+    with pytest.raises((ValueError, IndexError)):
+        notation.adopt(**exported)
+
+
+def test_statistics_are_those_of_the_whole_population():
+    seen = []
+
+    def look(generation, examiner):
+        population = generation.population
+        programs = [str(examiner.engine.program(population.genomes, i)) for i in range(40)]
+        seen.append((population, programs))
+
+    options = {"population_size": 40, "max_generations": 6}
+    pushgp.evolve("parity-7", out="all.db", keep_everyone=True, listener=look, **options)
+    pushgp.evolve("parity-7", out="few.db", **options)
+    everyone, pruned = pushgp.open_run("all.db"), pushgp.open_run("few.db")
+    people = everyone.individuals.set_index("id")
+    assert len(people) == 240 > len(pruned.individuals)
+
+    def founder_of(number):
+        return number if number < 40 else founder_of(people.at[number, "parent"])
+
+    for number, (population, programs) in enumerate(seen):
+        row, founders = pruned.generations.iloc[number], Counter(map(founder_of, population.ids))
+        assert people["program"][population.ids].tolist() == programs
+        assert row["least_error"] == population.errors.min()
+        assert row["mean_size"] == population.genomes.lengths.mean()
+        assert row["programs"] == len(set(programs))
+        assert row["behaviours"] == len({tuple(errors) for errors in population.case_errors})
+        assert row["founders"] == len(founders)
+        counts = pruned.founders.query("generation == @number")
+        assert dict(zip(counts["founder"], counts["count"], strict=True)) == founders
+        assert (everyone.case_errors(population.ids[7]) == population.case_errors[7]).all()
+    mates = people.dropna(subset="mate")
+    assert len(mates) > 100
+    assert (people["generation"][mates["mate"]].to_numpy() == mates["generation"] - 1).all()
+    assert pruned.measures() == everyone.measures()
+
+
+@pytest.mark.filterwarnings("ignore:the run began on")
+@pytest.mark.parametrize("engine", SEARCHES)
+def test_files_of_format_1_open_whole(folder, engine):
+    """They were written by release 0.2.0, and are never written again."""
+    path = shutil.copy(KEPT / f"{engine}.db", folder)
+    assert execute(path, "PRAGMA user_version") == [(1,)]
+    run, printed = pushgp.open_run(path), json.loads((KEPT / f"{engine}.json").read_text())
+    assert run.result == printed
+    assert run.generations["generation"].tolist() == [0, 1, 2, 3]
+    assert len(run.living) == 20
+    assert set(run.living) <= set(run.individuals["id"])
+    assert answer("report", path, "--out", "page.html")["figures"]
+    assert answer("resume", path, "--generations", 6)["evaluations"] > printed["evaluations"]
+    assert pushgp.open_run(path).generations.iloc[:4].equals(run.generations)
