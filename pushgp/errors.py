@@ -1,5 +1,6 @@
 """The exceptions that users' input and code cause, and the checks that many settings share."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -15,6 +16,10 @@ class UserCodeError(RuntimeError):
 
 class StorageError(OSError):
     """A file could not be written, as on a full disk."""
+
+
+class WorkerError(RuntimeError):
+    """A process or cluster that was doing part of the work has been lost."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
@@ -54,6 +59,13 @@ def check_flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{name} must be true or false, not {value!r:.40}")
     return value
+
+
+def check_not_read(out: object, *inputs: object) -> None:
+    """Not even --force may put a result in place of what it came from."""
+    paths = [p for p in (out, *inputs) if isinstance(p, str | os.PathLike) and os.path.exists(p)]
+    if paths[:1] == [out] and any(os.path.samefile(paths[0], path) for path in paths[1:]):
+        raise InputError(f"{out} is being read; give the result another name")
 
 
 def check_seed(seed: object) -> int:

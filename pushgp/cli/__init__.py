@@ -12,7 +12,7 @@ from pushgp.cli.regress import regress
 from pushgp.cli.saved import lineage, predict, report, resume
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
 from pushgp.cli.study import children
-from pushgp.errors import InputError, StorageError, UserCodeError
+from pushgp.errors import InputError, StorageError, UserCodeError, WorkerError
 
 
 class _Commands(click.Group):
@@ -22,7 +22,7 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
-        except (UserCodeError, StorageError) as error:
+        except (UserCodeError, StorageError, WorkerError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(FAILED)
         except MemoryError:

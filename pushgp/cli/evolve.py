@@ -18,7 +18,7 @@ from pushgp.cli.shared import (
     write_json,
 )
 from pushgp.cli.study import show_lineage
-from pushgp.errors import InputError
+from pushgp.errors import InputError, check_not_read
 from pushgp.push.diagrams import Drawable
 from pushgp.push.literals import LITERAL_OPS
 from pushgp.push.programs import parse
@@ -76,6 +76,7 @@ def synthesize(
     from pushgp.runs.case_files import read_cases
 
     parameters = search_parameters(flags) | {key: flags.pop(key) for key in ("engine", "lineage")}
+    check_not_read(parameters.get("out"), cases)
     rows, names, columns = read_cases(cases, target, sheet)
     values = None if constants is None else _read_constants(constants)
     problem = Problem(rows, names=names, constants=values, input_names=columns, **flags)

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
+from pushgp.errors import check_not_read
 from pushgp.regression.columns import Dataset, assign_roles
 from pushgp.regression.tables import read_table
 from pushgp.runs.evolve import carry_out, take_manner
@@ -38,21 +39,22 @@ def find_formula(
     index: int | None,
     as_json: bool,
 ) -> None:
+    check_not_read(parameters.get("out"), table)
     data = assign_roles(
         read_table(table, sheet=sheet), target=target, ignore=ignore, missing=missing
     )
     recording, archipelago, _ = take_manner(parameters)
-    search = TableSearch(data, test_share=test_share, **parameters)
+    search = TableSearch(data, test_share=test_share, index=index, **parameters)
     _show_roles(_console(as_json), data, int(search.fit.is_test.sum()))
     with live_progress() as listener:
         fit = carry_out(search, recording, archipelago, listener)
-    show_fit(fit, index, as_json)
+    show_fit(fit, as_json)
 
 
-def show_fit(fit: Fit, index: int | None, as_json: bool) -> None:
+def show_fit(fit: Fit, as_json: bool) -> None:
     console, model = _console(as_json), fit.model
     try:
-        result = fit.summary_of(index)
+        result = fit.summary_of(fit.index)
     except ValueError:
         _show_front(console, model.front_, None)  # a wrong index must not lose the search
         raise

@@ -19,7 +19,7 @@ from pushgp.cli.shared import (
     write_json,
 )
 from pushgp.cli.study import show_lineage
-from pushgp.errors import InputError
+from pushgp.errors import InputError, check_not_read
 
 problem_option = click.option(
     "--problem", metavar="FILE.py:NAME", help="Your own problem, which a run file does not hold."
@@ -50,7 +50,7 @@ def resume(run: str, as_json: bool, **options: Any) -> None:
     else:
         from pushgp.cli.regress_run import show_fit
 
-        show_fit(result, None, as_json)
+        show_fit(result, as_json)
 
 
 @click.command(epilog="Example: pushgp predict run.db new.csv")
@@ -69,6 +69,7 @@ def predict(
     from pushgp.runs.exports import new_file, write_csv
     from pushgp.runs.saved import open_run
 
+    check_not_read(out, run, table)
     saved = open_run(run)
     predictions = saved.predict(table, **options)
     count = len(saved.exhibits.get("outputs", [None]))
@@ -110,8 +111,9 @@ def lineage(
         if not as_json:
             return
     steps, measures = saved.lineage, saved.measures(generation)
-    births = saved.generations["births"].sum()
-    refusals = {rule: int(count) for rule, count in saved.refusals.sum().items()}
+    totals = (saved.result or {}).get("census") or {}  # on islands, the tables have only some rows
+    births = totals.get("births", saved.generations["births"].sum())
+    refusals = totals.get("refusals", {rule: int(n) for rule, n in saved.refusals.sum().items()})
     if as_json:
         census = {"births": int(births), "refusals": refusals} if refusals else None
         steps = [{key: json_number(value) for key, value in step.items()} for step in steps]

@@ -136,9 +136,9 @@ class Evolution:
             reason = self._spent(number, evaluations, 2 * seconds - before)
             reason = "solved" if self.problem.is_solved(population) else reason
             yield Generation(
- *(number, population, evaluations, seconds, reason, census, ancestry),
- *(record, stalled, self.budget.seconds),
-)
+                *(number, population, evaluations, seconds, reason, census, ancestry),
+                *(record, stalled, self.budget.seconds),
+            )
             if reason:
                 return
 

@@ -28,7 +28,7 @@ def read_cases(
 
 
 def read_inputs(
-    table: Any, columns: list[str] | None, count: int, sheet: str | None
+    table: Any, columns: list[str] | None, stacks: list[str], sheet: str | None
 ) -> tuple[list[Any], list[str]]:
     """Rows of inputs, and where each is: from columns of those names, or else the first ones."""
     if isinstance(table, str | os.PathLike):
@@ -41,12 +41,30 @@ def read_inputs(
         {str(c).casefold(): c for c in table.columns},
     )
     chosen = [
-        c if c in table else by_name.get(c.casefold(), c) for c in columns or table.columns[:count]
+        c if c in table else by_name.get(c.casefold(), c)
+        for c in columns or table.columns[: len(stacks)]
     ]
     for missing in set(chosen) - set(table.columns):
         raise InputError(f"the program needs a column named {missing!r}")
-    cells = [_typed_column(column, table[column].tolist(), names) for column in chosen]
-    return [[column[row] for column in cells] for row in range(len(table))], names
+    rows = (
+        zip(*(table[column].tolist() for column in chosen), strict=True)
+        if chosen
+        else [()] * len(table)
+    )
+    return [[_cell_for(*pair) for pair in zip(stacks, row, strict=False)] for row in rows], names
+
+
+def _cell_for(stack: str, cell: Any) -> Any:
+    """As the type that the program was trained on, where it can be read so. A gap is None."""
+    if cell != cell:
+        return None
+    if isinstance(cell, float) and cell.is_integer() and stack != "float":
+        cell = int(cell)
+    if stack in ("string", "char") and isinstance(cell, int | float):
+        return str(cell)
+    if stack == "boolean" and isinstance(cell, str):
+        return {"true": True, "false": False}.get(cell.strip().lower(), cell)
+    return cell
 
 
 def _frame(path: str | os.PathLike[str], sheet: str | None) -> Any:
@@ -96,8 +114,6 @@ def _typed_column(column: str, cells: list[Any], rows: list[str]) -> list[Any]:
     for cell, row in zip(cells, rows, strict=True):
         if cell is None or cell != cell:
             raise InputError(f"{row}, column {column!r} is empty; JSON Lines can hold any string")
-    if all(isinstance(cell, int | list) for cell in cells):  # from a DataFrame
-        return cells
     if all(isinstance(cell, float) for cell in cells):
         whole = all(cell.is_integer() and abs(cell) <= MAX_INTEGER for cell in cells)
         return [int(cell) for cell in cells] if whole else cells

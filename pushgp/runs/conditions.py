@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from pushgp.engines.autopush import AutoPush
 from pushgp.errors import InputError
+from pushgp.runs.autoconstruction import setting_names
 from pushgp.runs.run_file import FilePath
 
 MOST_BYTES = 2**20
@@ -27,10 +29,15 @@ def read_conditions(path: FilePath) -> dict[str, dict[str, Any]]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    tables = {name: table for name, table in document.items() if isinstance(table, dict)}
+    dotted = setting_names(AutoPush)  # TOML reads `size.most = 40` as a table too
+    tables = {
+        name: table
+        for name, table in document.items()
+        if isinstance(table, dict) and not any(f"{name}.{key}" in dotted for key in table)
+    }
     if not tables:
         raise InputError(f"{path} has no condition; each is a table, such as [small]")
-    shared = {key: value for key, value in document.items() if key not in tables}
+    shared = dict(_flat({key: value for key, value in document.items() if key not in tables}))
     return {name: _options(shared | dict(_flat(table))) for name, table in tables.items()}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Literal
 
-from pushgp.errors import InputError
+from pushgp.errors import InputError, check_not_read
 from pushgp.problems.base import BaseProblem
 from pushgp.problems.cases import Problem
 from pushgp.runs.case_files import read_cases
@@ -42,6 +42,7 @@ def evolve(problem: BaseProblem | str, engine: str | None = None, **options: Any
     islands, epoch, migrants, executor
         To spread the search over processes or a cluster.
     """
+    check_not_read(options.get("out"), str(problem).rpartition(":")[0])
     manner = take_manner(options)
     run: Run = carry_out(ProgramSearch(problem, engine, **options), *manner)
     return run
@@ -58,6 +59,7 @@ def synthesize(
     Some cases are kept back, and "solved" means that those pass too. Options are those of `evolve`.
     """
     if isinstance(cases, str | os.PathLike):
+        check_not_read(options.get("out"), cases)
         rows, names, columns = read_cases(cases)
         cases = Problem(rows, names=names, input_names=columns)
     problem = cases if isinstance(cases, Problem) else Problem(cases)
@@ -81,6 +83,7 @@ def regress(
     from pushgp.regression.tables import read_table
     from pushgp.runs.table_search import TableSearch
 
+    check_not_read(options.get("out"), table)
     frame = read_table(table) if isinstance(table, str | os.PathLike) else table.rename(columns=str)
     dataset = assign_roles(frame, target=target, ignore=ignore, missing=missing)
     manner = take_manner(options)

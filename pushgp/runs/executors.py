@@ -1,14 +1,17 @@
 """Where replicates and islands run: on this machine's cores, or on a Dask cluster."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
-from pushgp.errors import InputError
+from pushgp.errors import InputError, WorkerError
 
 CONNECT_SECONDS = 10
+_ADVICE = "What --out has kept is whole: resume the run, or give the experiment's command again"
 
 
 @contextmanager
@@ -18,12 +21,21 @@ def executor_for(given: Executor | str | None, workers: int) -> Iterator[Executo
         yield given
     elif given is not None:
         with _client(given) as client:  # type: ignore[attr-defined]
-            yield client.get_executor(pure=False)
+            from distributed import KilledWorker
+
+            try:
+                yield client.get_executor(pure=False)
+            except (KilledWorker, CancelledError, ConnectionError) as error:
+                raise WorkerError(f"the cluster gave up: {error}. {_ADVICE}") from error
     else:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve)
         others = set(multiprocessing.active_children())
         try:
             yield pool
+        except BrokenExecutor as error:
+            raise WorkerError(
+                f"a worker process died, perhaps for lack of memory. {_ADVICE}"
+            ) from error
         except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()  # or it would go on to the end of its run
@@ -32,8 +44,16 @@ def executor_for(given: Executor | str | None, workers: int) -> Iterator[Executo
             pool.shutdown(cancel_futures=True)
 
 
-def _ignore_ctrl_c() -> None:
+def _serve() -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
 
 
 def _client(address: str) -> object:

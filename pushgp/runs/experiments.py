@@ -170,12 +170,17 @@ def open_experiment(folder: FilePath) -> Outcome:
     if not recipes:
         raise InputError(f"{folder} is not an experiment's folder")
     rows = {}
-    for name in recipes:
+    for name, recipe in recipes.items():
         for path in (Path(folder) / name).glob("*.db"):
             with closing(run_file.connect(path)) as connection, run_file.reading(path):
-                query = connection.execute("SELECT value FROM facts WHERE name = 'result'")
-                if result := json.loads(query.fetchone()[0]):
-                    rows[name, result["seed"]] = _row(name, result)
+                facts = run_file.read_facts(connection)
+                result, is_same = facts["result"], facts["recipe"]["budget"] == recipe["budget"]
+                if not (is_same and result and result["stop_reason"] != "interrupted"):
+                    raise InputError(
+                        f"{path} has been resumed, so it is no longer a run of its condition; "
+                        "move it out of the folder, and the experiment will make it again"
+                    )
+                rows[name, result["seed"]] = _row(name, result)
     settings = {name: _shown(recipe) for name, recipe in recipes.items()}
     return Outcome(_name(next(iter(recipes.values()))), settings, _table(rows))
 

@@ -87,21 +87,26 @@ def _program_values(run: "SavedRun", table: Any, sheet: str | None) -> list[Any]
     except InputError as error:
         raise InputError(f"{error} If it is your own, name its file with --problem") from None
     if isinstance(table, str | os.PathLike | pd.DataFrame):
-        rows, places = read_inputs(table, names, len(stacks), sheet)
+        rows, places = read_inputs(table, names, stacks, sheet)
     else:
         rows = listed(table, "the rows")
         places = [f"row {number}" for number in range(len(rows))]
-    cases = [_case(row, stacks, place) for row, place in zip(rows, places, strict=True)]
+    typed = [_case(row, stacks, place) for row, place in zip(rows, places, strict=True)]
+    cases = [case for case in typed if case is not None]
     columns = [
         _answers(program, cases, stack, outputs[n + 1 :].count(stack))
         for n, stack in enumerate(outputs)
     ]
-    return columns[0] if len(columns) == 1 else [list(row) for row in zip(*columns, strict=True)]
+    found = zip(*columns, strict=True)
+    answers = [[None] * len(outputs) if case is None else list(next(found)) for case in typed]
+    return [row[0] for row in answers] if len(outputs) == 1 else list(answers)
 
 
-def _case(row: Any, stacks: list[str], place: str) -> list[Any]:
+def _case(row: Any, stacks: list[str], place: str) -> list[Any] | None:
     if len(values := listed(row, f"the inputs of {place}")) != len(stacks):
         raise InputError(f"{place} has {len(values)} inputs, but the program takes {len(stacks)}")
+    if any(value is None for value in values):
+        return None
     casts: dict[str, Any] = {
         "float": float,
         "char": Char,

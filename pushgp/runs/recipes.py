@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pushgp.evolution.loop import Budget
 from pushgp.runs.own_code import OwnCode, check_same, problem_for
 from pushgp.runs.program_search import ProgramSearch
 from pushgp.runs.searches import BUDGET, Search
@@ -20,4 +21,6 @@ def search_from(
         return TableSearch(dataset_of(data), **parameters)
     problem = problem_for(recipe["problem"], code.problem, code.may_differ)
     parameters["settings"] = {**parameters["settings"], "extra_rules": list(code.rules)}
-    return ProgramSearch(problem, **parameters)
+    search = ProgramSearch(problem, **parameters)
+    search.evolution.budget = Budget(*(parameters[name] for name in BUDGET.values()))  # no preset's
+    return search

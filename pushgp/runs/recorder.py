@@ -210,13 +210,14 @@ def conduct(search: Search, recorder: Recorder | None, listener: Listener | None
 
             def listen(generation: Generation, objective: Any) -> None:
                 recorder.record(generation)
-                if generation.stop_reason or was_interrupted:
+                if generation.stop_reason:
                     recorder.checkpoint()
                 else:
                     recorder.checkpoint_if_due()
                 if listener:
                     listener(generation, objective)
                 if was_interrupted:
+                    recorder.checkpoint()
                     raise KeyboardInterrupt
 
             ended = _searched(search, listen)

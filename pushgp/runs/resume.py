@@ -63,8 +63,7 @@ def resume(
                 message = f"the run began on {facts['build']}, so it may not go on exactly as there"
                 warnings.warn(message, stacklevel=2)
         with run_file.writing(path):
-            recipe = facts["recipe"] | {"budget": search.recipe["budget"]}
-            run_file.write_facts(connection, {"recipe": recipe})
+            run_file.write_facts(connection, {"recipe": search.recipe})
             run_file.commit(connection)
         failing.pop_all()
     if archipelago.islands > 1:

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ WAIT_SECONDS = 5.0  # for another process to finish with the file
 FilePath = str | os.PathLike[str]
 
 SCHEMA = (
-    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL, checksum INTEGER)",
     "CREATE TABLE generations (generation INTEGER PRIMARY KEY, evaluations INTEGER, seconds REAL, "
     "best_error REAL, least_error REAL, median_error REAL, mean_size REAL, population INTEGER, "
     "programs INTEGER, behaviours INTEGER, founders INTEGER, births INTEGER, "
@@ -34,7 +35,9 @@ SCHEMA = (
 )
 
 
-def create(path: FilePath, facts: dict[str, Any], data: list[bytes], force: bool) -> sqlite3.Connection:
+def create(
+    path: FilePath, facts: dict[str, Any], data: list[bytes], force: bool
+) -> sqlite3.Connection:
     try:
         if force and Path(path).is_file():
             _check_not_in_use(path)
@@ -66,7 +69,12 @@ def create(path: FilePath, facts: dict[str, Any], data: list[bytes], force: bool
 
 
 def commit(connection: sqlite3.Connection) -> None:
-    connection.execute("COMMIT")
+    while connection.in_transaction:
+        try:
+            connection.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:  # a slow reader only delays a run
+                raise
     connection.execute("BEGIN IMMEDIATE")  # which keeps other writers out
 
 
@@ -135,7 +143,7 @@ def reading(path: FilePath) -> Iterator[None]:
         }.get(getattr(error, "sqlite_errorname", ""), f"is damaged: {error}")
         raise InputError(f"{path} {cause}") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, EOFError) as error:
-        raise InputError(f"{path} is damaged: {error!r:.200}") from error
+        raise InputError(f"{path} is damaged: {type(error).__name__}: {error!s:.200}") from error
 
 
 @contextmanager
@@ -153,15 +161,26 @@ def as_json(value: Any) -> str:
     """Settings may hold NumPy's numbers, ranges or sets."""
 
     def plain(item: Any) -> Any:
-        return item.tolist() if hasattr(item, "tolist") else sorted(item, key=str) if isinstance(item, Set) else list(item)
+        return (
+            item.tolist()
+            if hasattr(item, "tolist")
+            else sorted(item, key=str)
+            if isinstance(item, Set)
+            else list(item)
+        )
 
     return json.dumps(value, default=plain)
 
 
 def write_facts(connection: sqlite3.Connection, facts: dict[str, Any]) -> None:
-    rows = [(name, as_json(value)) for name, value in facts.items()]
-    connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+    for name, value in facts.items():
+        row = name, (text := as_json(value)), zlib.crc32(text.encode())
+        connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", row)
 
 
 def read_facts(connection: sqlite3.Connection) -> dict[str, Any]:
-    return {name: json.loads(value) for name, value in connection.execute("SELECT * FROM facts")}
+    rows = connection.execute("SELECT * FROM facts").fetchall()
+    for name, text, checksum in rows:
+        if zlib.crc32(text.encode()) != checksum:
+            raise ValueError(f"the {name} does not match its checksum")
+    return {name: json.loads(text) for name, text, _ in rows}

@@ -1,6 +1,8 @@
 """Reading a run file. None of the users' code is needed, and none is run."""
 
 import os
+import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from functools import cached_property
@@ -12,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pushgp.engines.history import improvements_along
-from pushgp.errors import InputError, unknown
+from pushgp.errors import InputError, check_not_read, unknown
 from pushgp.evolution.pedigrees import line_to
 from pushgp.runs import run_file
 from pushgp.runs.exports import FORMATS, new_file
@@ -28,7 +30,9 @@ class SavedRun:
 
     def __init__(self, path: FilePath) -> None:
         self.path = path
+        self._copy: Connection | None = None
         with self.connection() as connection:
+            connection.execute("BEGIN")
             run_file.check_whole(connection, path)
             self._facts = facts = run_file.read_facts(connection)
             self.recipe: dict[str, Any] = facts["recipe"]
@@ -39,10 +43,15 @@ class SavedRun:
             self.islands: int = facts["islands"]["islands"]
             self.seed: int = self.recipe["parameters"]["seed"]
             self.is_regression: bool = self.recipe["command"] == "regress"
+            if self.result is None:  # it may be under way, and must not change under the reader
+                self._copy = sqlite3.connect("", check_same_thread=False)
+                weakref.finalize(self, self._copy.close)
+                connection.backup(self._copy)
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        with closing(run_file.connect(self.path)) as connection, run_file.reading(self.path):
+        source = nullcontext(self._copy) if self._copy else closing(run_file.connect(self.path))
+        with source as connection, run_file.reading(self.path):
             yield connection
 
     def _frame(self, query: str, *values: Any) -> pd.DataFrame:
@@ -130,6 +139,7 @@ class SavedRun:
         """Write the family tree as "alife-csv", "newick" or "dot"."""
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
+        check_not_read(out, self.path)
         if both_parents:
             self._need_everyone("a list of both parents")
         with (

@@ -84,6 +84,7 @@ class Search(ABC):
             "ancestry": last.ancestry and last.ancestry.state(population),
             "objective": self.evolution.problem.state(),
             "census": self.census and vars(self.census),
+            "last_census": last.census and vars(last.census),
             "best_error": self.best_error,
         }
         if isinstance(genomes, Brood) and getattr(self.evolution.engine, "has_population", False):
@@ -94,6 +95,8 @@ class Search(ABC):
         state = unpack(checkpoint, self.evolution.engine.notation)
         living, ancestry = state["population"], state["ancestry"]
         if elders := state.get("elders"):
+            if not 0 < len(elders["genomes"]) == len(elders["errors"]):
+                raise ValueError("the elders' arrays differ in length")
             genomes = living["genomes"]
             living["genomes"] = Brood(
                 *(genomes.genes, genomes.lengths, genomes.history),
@@ -107,6 +110,7 @@ class Search(ABC):
         self.last = Generation(
             population=Population(**living),
             ancestry=ancestry and Ancestry.restored(**ancestry),
+            census=state["last_census"] and Census() + Census(**state["last_census"]),
             **state["generation"],
         )
         self.evolution.problem.restore(state["objective"])

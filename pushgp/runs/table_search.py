@@ -23,10 +23,12 @@ class Fit:
     model: SymbolicRegressor
     dataset: Dataset
     is_test: np.ndarray
+    index: int | None = None  # a row of the front, in place of the default choice
 
     @property
     def summary(self) -> dict[str, Any]:
-        return self.summary_of(None)
+        count = len(self.model.formulas_)  # a wrong index must not lose the search
+        return self.summary_of(self.index if self.index in range(-count, count) else None)
 
     def summary_of(self, index: int | None) -> dict[str, Any]:
         model, data, is_test = self.model, self.dataset, self.is_test
@@ -67,16 +69,17 @@ class TableSearch(Search):
         *,
         seed: int = 0,
         test_share: float = TEST_SHARE,
+        index: int | None = None,
         **parameters: Any,
     ) -> None:
         is_test = held_out(dataset.inputs, test_share, seed)
         model = SymbolicRegressor(random_state=seed, **parameters)
-        self.fit = Fit(model, dataset, is_test)
+        self.fit = Fit(model, dataset, is_test, index)
         self.observed = model.begin_search(dataset.inputs[~is_test], dataset.target[~is_test])
         self.evolution = self.observed.evolution
         self._budget = asdict(model.budget())
         kept = {key: parameters[key] for key in parameters.keys() - {"n_jobs", *BUDGET.values()}}
-        self._parameters = {**kept, "seed": seed, "test_share": test_share}
+        self._parameters = {**kept, "seed": seed, "test_share": test_share, "index": index}
 
     @property
     def recipe(self) -> dict[str, Any]:

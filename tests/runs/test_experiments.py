@@ -7,10 +7,11 @@ from math import comb
 
 import pandas as pd
 import pytest
-from commands import answer, refusal
+from commands import answer, refusal, run
 from searches import OWN_CODE, SEARCHES, tables_of, timeless
 
 import pushgp
+from pushgp.runs.conditions import read_conditions
 from pushgp.runs.outcomes import COLUMNS, Outcome, effort
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -86,10 +87,32 @@ def test_shards_add_up_and_nothing_is_run_twice(here):
         return max(done, default=0), len(outcome.runs)
 
     assert [go("parts", shard=(index, 4)) for index in range(3)] == [(2, 2), (2, 4), (1, 5)]
-    assert [go("parts"), go("parts"), go("parts", 4), go("whole", 4)] == [(1, 6), (0, 6), (2, 8), (8, 8)]
+    assert [go("parts"), go("parts"), go("parts", 4), go("whole", 4)] == [
+        (1, 6),
+        (0, 6),
+        (2, 8),
+        (8, 8),
+    ]
     assert rows_in("parts") == rows_in("whole")
     with pytest.raises(pushgp.InputError, match="other settings"):
         go("parts", settings={"lineage": False})
+    pushgp.resume("parts/plain/0.db", "noise.py:problem", max_generations=7)
+    with pytest.raises(pushgp.InputError, match="has been resumed"):
+        go("parts")
+
+
+def test_keys_above_the_tables_are_for_all(folder):
+    (folder / "two.toml").write_text('size.most = 40\npatience = "null"\n[a]\n[b]\nsize.most = 50')
+    assert read_conditions("two.toml") == {
+        name: {"settings": {"size.most": most, "patience": None}}
+        for name, most in (("a", 40), ("b", 50))
+    }
+
+
+def test_a_local_worker_that_dies_is_reported(folder):
+    (folder / "exit.py").write_text("import os\ndef leave(birth):\n    os._exit(1)\n")
+    result = run("experiment", "cubic", "--runs", 1, "--rule", "exit.py:leave")
+    assert (result.exit_code, "a worker process died" in result.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -121,9 +144,12 @@ def test_islands_resume_as_they_would_have_gone_on(engine):
     command = [*SEARCHES[engine], "--population", 30, "--islands", 3, "--epoch", 4, "--migrants", 2]
     whole = answer(*command, "--generations", 10, "--jobs", 2)
     answer(*command, "--generations", 6, "--jobs", 1, "--out", "run.db")
-    resumed = answer("resume", "run.db", "--generations", 10, "--jobs", 1, *OWN_CODE.get(engine, ()))
+    resumed = answer(
+        "resume", "run.db", "--generations", 10, "--jobs", 1, *OWN_CODE.get(engine, ())
+    )
     assert timeless(resumed) == timeless(whole)
     assert pushgp.open_run("run.db").generations["generation"].tolist() == [3, 5, 7, 9]
+    assert pushgp.open_run("run.db").refusals.empty != (engine in ("autopush", "pushpop"))
     assert answer("lineage", "run.db")["measures"]["lineage_length"] > 0
 
 
@@ -136,11 +162,11 @@ def test_migrants_go_round_the_ring():
     calls = []
     options = {"population_size": 20, "max_generations": 4, "islands": 3, "epoch": 2, "migrants": 5}
     with Spy(1) as spy:
-        run = pushgp.evolve("parity-7", executor=spy, **options)
+        found = pushgp.evolve("parity-7", executor=spy, **options)
     first = [task.result().emigrants for _, task in calls[:3]]
     assert [arguments[3] for arguments, _ in calls[3:]] == [first[2], first[0], first[1]]
     assert first[0] != first[1] != first[2]
-    assert run.evaluations == 3 * 20 * (4 + 1)  # each is evaluated again when migrants arrive
+    assert found.evaluations == 3 * 20 * (4 + 1)  # each is evaluated again when migrants arrive
 
 
 @pytest.fixture

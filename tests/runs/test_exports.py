@@ -18,7 +18,16 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 
 def record(engine, *flags, generations=6):
-    answer(*SEARCHES[engine], "--population", 30, "--generations", generations, "--out", "run.db", *flags)
+    answer(
+        *SEARCHES[engine],
+        "--population",
+        30,
+        "--generations",
+        generations,
+        "--out",
+        "run.db",
+        *flags,
+    )
     people = pushgp.open_run("run.db").individuals
     return people, {row.id: row.parent for row in people.dropna(subset="parent").itertuples()}
 
@@ -51,7 +60,9 @@ def test_other_tools_read_the_exports(engine):
 def test_what_needs_the_extinct_refuses_a_pruned_file():
     record("tree")
     assert "--keep-everyone" in refusal("lineage", "run.db", "--generation", 2)
-    assert "--keep-everyone" in refusal("lineage", "run.db", "--format", "alife-csv", "--both-parents")
+    assert "--keep-everyone" in refusal(
+        "lineage", "run.db", "--format", "alife-csv", "--both-parents"
+    )
     people, _ = record("tree", "--keep-everyone", "--force")
     assert answer("lineage", "run.db", "--generation", 0)["measures"]["phylogenetic_diversity"] == 0
     text = run("lineage", "run.db", "--format", "alife-csv", "--both-parents").stdout

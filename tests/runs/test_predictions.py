@@ -10,7 +10,9 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 
 def test_a_formula_reads_its_columns_by_name(folder):
-    table = pd.DataFrame({"E": [1.0, 2, 3, 5, 7, 4], "idle": [3.0, 1, 4, 1, 5, 9], "m (kg)": [2.0, 7, 3, 4, 9, 5]})
+    table = pd.DataFrame(
+        {"E": [1.0, 2, 3, 5, 7, 4], "idle": [3.0, 1, 4, 1, 5, 9], "m (kg)": [2.0, 7, 3, 4, 9, 5]}
+    )
     fit = pushgp.regress(table.assign(y=table["E"] / table["m (kg)"]), out="run.db")
     assert fit.summary["formula"] == "E_/m_kg"
     (folder / "new.csv").write_text("M (kg);note;E\n4;a;10\n0;b;1\n;c;3\n")
@@ -21,11 +23,25 @@ def test_a_formula_reads_its_columns_by_name(folder):
     assert "index into the front" in refusal("predict", "run.db", "new.csv", "--index", 99)
 
 
+def test_the_formula_that_was_chosen_is_the_one_saved():
+    printed = answer("regress", "table.csv", "--generations", 3, "--index", 0, "--out", "run.db")
+    assert pushgp.open_run("run.db").result == printed == answer("resume", "run.db")
+    assert len(set(answer("predict", "run.db", "table.csv")["predictions"])) == 1
+
+
+def test_text_that_looks_like_a_number_is_text(folder):
+    assert pushgp.synthesize([(["x" * n], [n]) for n in range(9)], out="run.db").solved
+    (folder / "new.csv").write_text("word,other\nabcd,1\n123,2\nxy,3\n")
+    assert answer("predict", "run.db", "new.csv")["predictions"] == [4, 3, 2]
+
+
 def test_a_program_reads_a_table_or_cases(folder):
-    (folder / "old.csv").write_text("a,gap,b\n" + "".join(f"{a},{a - b},{b}\n" for a in range(5) for b in range(4)))
+    (folder / "old.csv").write_text(
+        "a,gap,b\n" + "".join(f"{a},{a - b},{b}\n" for a in range(5) for b in range(4))
+    )
     assert answer("synthesize", "old.csv", "--target", "gap", "--out", "run.db")["solved"]
-    (folder / "new.csv").write_text("b,a\n1,4\n3,0\n")
-    assert answer("predict", "run.db", "new.csv")["predictions"] == [3, -3]
+    (folder / "new.csv").write_text("b,a\n1,4\n2,\n3,0\n")
+    assert answer("predict", "run.db", "new.csv")["predictions"] == [3, None, -3]
     (folder / "new.jsonl").write_text('{"inputs": [4, 2]}\n[1, 3]\n')
     assert answer("predict", "run.db", "new.jsonl")["predictions"] == [2, -2]
     (folder / "new.jsonl").write_text('[4, 2]\n[1, "x"]\n')

@@ -47,7 +47,16 @@ def figures(page):
 def test_a_regression(report):
     result = answer(*SEARCHES["regress"], *SMALL)
     page = report()
-    assert figures(page) == {"error", "size", "diversity", "muller", "family", "front", "fit", "residuals"}
+    assert figures(page) == {
+        "error",
+        "size",
+        "diversity",
+        "muller",
+        "family",
+        "front",
+        "fit",
+        "residuals",
+    }
     assert page.inner_text("#winner") == f"<b>$y$</b> = {result['formula']}"
     assert "“</script><img src=x>”" in page.inner_text("body")
     assert page.locator("b, img[src=x]").count() == 0
@@ -62,7 +71,10 @@ def test_a_click_shows_an_individual_and_its_changes(report):
     for button in page.locator("#family button").all()[-12:]:
         button.dispatch_event("click")
         person = people.loc[int(button.get_attribute("title").split()[1])]
-        for hidden, program in (("del", person["program"]), ("ins", people["program"].get(person["parent"], person["program"]))):
+        for hidden, program in (
+            ("del", person["program"]),
+            ("ins", people["program"].get(person["parent"], person["program"])),
+        ):
             parts = page.locator(f"#diff > :not({hidden})").all_text_contents()
             assert "".join(parts).replace(" ", "") == program.replace(" ", "")
         texts.append(page.inner_text("#diff"))
@@ -107,16 +119,32 @@ def test_an_experiment(report, folder):
 @pytest.mark.parametrize("kind", ["svg", "pdf"])
 def test_figures_are_saved_with_their_data(folder, kind):
     answer(*SEARCHES["regress"], *SMALL)
-    command = ["report", "run.db", "--out", "page.html", "--figures", "figures", "--figure-format", kind]
+    command = [
+        "report",
+        "run.db",
+        "--out",
+        "page.html",
+        "--figures",
+        "figures",
+        "--figure-format",
+        kind,
+    ]
     names = answer(*command)["figures"]
-    assert {p.name for p in (folder / "figures").iterdir()} == {f"{n}.{s}" for n in names for s in (kind, "csv")}
+    assert {p.name for p in (folder / "figures").iterdir()} == {
+        f"{n}.{s}" for n in names for s in (kind, "csv")
+    }
     image = (folder / "figures" / f"fit.{kind}").read_bytes()
-    assert image.startswith(b"%PDF") or "observed <b>$y$</b>" in ElementTree.fromstring(image).itertext()
+    assert (
+        image.startswith(b"%PDF")
+        or "observed <b>$y$</b>" in ElementTree.fromstring(image).itertext()
+    )
     observed = pd.read_csv("figures/fit.csv")["observed"]
     assert observed.tolist() == pytest.approx(pd.read_csv("table.csv").iloc[:, -1].tolist())
-    assert pd.read_csv("figures/muller.csv", index_col=0).sum(axis=1).tolist() == pytest.approx([1] * 8)
+    assert pd.read_csv("figures/muller.csv", index_col=0).sum(axis=1).tolist() == pytest.approx(
+        [1] * 8
+    )
     assert "--force" in refusal(*command)
-    assert "the run itself" in refusal("report", "run.db", "--out", "run.db", "--force")
+    assert "is being read" in refusal("report", "run.db", "--out", "run.db", "--force")
 
 
 def test_things_display_themselves_in_a_notebook():

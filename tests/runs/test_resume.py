@@ -17,7 +17,10 @@ SMALL = ["--population", 60, "--jobs", 1]
 
 
 def generations_in(path):
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as file:
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as file,
+    ):
         return file.execute("SELECT COUNT(*) FROM generations").fetchone()[0]
     return 0
 
@@ -117,6 +120,12 @@ def test_own_code_must_be_named_again_and_be_the_same(folder):
     again = ["resume", "run.db", *OWN_CODE["autopush"], "--generations", 3]
     assert "has been edited" in refusal(*again)
     assert answer(*again, "--allow-changes")["generation"] == 2
+    assert answer(*again)["generation"] == 2
+
+
+def test_a_new_budget_replaces_a_presets():
+    pushgp.evolve("parity-7", preset="koza", population_size=10, out="run.db")
+    assert pushgp.resume("run.db", max_evaluations=600).generation == 59
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole():

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from threading import Timer
 
 import numpy as np
 import pytest
@@ -50,6 +51,37 @@ def test_a_run_in_progress_can_be_read_but_not_taken(monkeypatch):
     assert seen == [1, 2]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["regress", "table.csv", "--out", "table.csv"],
+        ["synthesize", "words.jsonl", "--out", "./words.jsonl"],
+        ["evolve", "noise.py:problem", "--out", "noise.py"],
+        ["lineage", "run.db", "--format", "dot", "--out", "run.db"],
+        ["predict", "run.db", "table.csv", "--out", "table.csv"],
+    ],
+)
+def test_a_result_never_replaces_what_it_came_from(command):
+    answer(*TINY, "--out", "run.db")
+    assert "is being read" in refusal(*command, "--force")
+
+
+def test_a_slow_reader_only_delays_a_run(monkeypatch):
+    monkeypatch.setattr(run_file, "WAIT_SECONDS", 0.01)
+    opened = []
+
+    def read(generation, _):
+        if generation.number == 0:
+            opened.append(pushgp.open_run("run.db"))
+            reader = sqlite3.connect("run.db", check_same_thread=False)
+            opened.append(reader.execute("SELECT * FROM individuals"))
+            Timer(0.2, lambda: opened[1].fetchall() and reader.close()).start()
+
+    pushgp.evolve("parity-7", max_generations=3, out="run.db", checkpoint=0, listener=read)
+    assert len(pushgp.open_run("run.db").generations) == 3
+    assert opened[0].measures()["founders"] == 1000  # as it was when it was opened
+
+
 def cut_short(path):
     path.write_bytes(path.read_bytes()[:20_000])
 
@@ -65,7 +97,14 @@ def cut_short(path):
         (cut_short, "is damaged"),
         (lambda path: execute(path, "DROP TABLE living"), "is damaged"),
         (lambda path: execute(path, "CREATE VIEW more AS SELECT 1"), "is damaged"),
-        (lambda path: execute(path, "UPDATE facts SET value = '{' WHERE name = 'recipe'"), "damaged"),
+        (
+            lambda path: execute(path, "UPDATE facts SET value = '{' WHERE name = 'recipe'"),
+            "damaged",
+        ),
+        (
+            lambda path: execute(path, "UPDATE facts SET value = replace(value, '20', '21')"),
+            "checksum",
+        ),
         (lambda path: execute(path, "DELETE FROM facts"), "is damaged"),
     ],
 )
@@ -98,8 +137,9 @@ def test_no_code_runs_from_a_file(folder):
         {"problem": {"code": named}},
         {"rules": [named]},
     ):
-        execute("run.db", "UPDATE facts SET value = ? WHERE name = 'recipe'", json.dumps(recipe | change))
-        refusal("resume", "run.db")
+        with closing(sqlite3.connect("run.db")) as connection, connection:
+            run_file.write_facts(connection, {"recipe": recipe | change})
+        assert "damaged" not in refusal("resume", "run.db")
         answer("report", "run.db", "--out", "x.html", "--force")
     with pytest.raises(ValueError, match="pickle"):
         unpack(pack(np.zeros(1))._replace(arrays=[pickle.dumps(Trap())]))

@@ -20,11 +20,29 @@ def any_size(birth):
 outputs = [831, 12, 407, 955, 230, 618, 74, 389]
 problem = pushgp.Problem([([x], [y]) for x, y in enumerate(outputs)], extra_instructions=["halve"])
 """
-WORDS = ["</script>", "=1+1", "pear", "</script>", "fig", "=1+1", "plum", "=1+1", "</script>", "kiwi"]
+WORDS = [
+    "</script>",
+    "=1+1",
+    "pear",
+    "</script>",
+    "fig",
+    "=1+1",
+    "plum",
+    "=1+1",
+    "</script>",
+    "kiwi",
+]
 SEARCHES = {
     "tree": ["evolve", "parity-7", "--preset", "architecture", "--set", "elite_share=0.1"],
     "push": ["synthesize", "words.jsonl", "--set", "patience=12"],
-    "autopush": ["evolve", "noise.py:problem", "--engine", "autopush", "--rule", "noise.py:any_size"],
+    "autopush": [
+        "evolve",
+        "noise.py:problem",
+        "--engine",
+        "autopush",
+        "--rule",
+        "noise.py:any_size",
+    ],
     "pushpop": ["synthesize", "words.jsonl", "--engine", "pushpop", "--set", "ancestor=true"],
     "regress": ["regress", "table.csv"],
 }

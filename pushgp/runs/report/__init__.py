@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pushgp.errors import InputError, unknown
+from pushgp.errors import InputError, check_not_read, unknown
 from pushgp.runs.experiments import open_experiment
 from pushgp.runs.exports import new_file
 from pushgp.runs.report.charts import Chart, as_address
@@ -27,8 +27,7 @@ def write_report(
     """Gives the figures' names. In the folder `figures`, each is saved beside its data."""
     if figure_format not in FIGURE_FORMATS:
         raise unknown("figure format", figure_format, FIGURE_FORMATS)
-    if Path(out).exists() and Path(source).exists() and Path(out).samefile(source):
-        raise InputError(f"{out} is the run itself; give the page another name")
+    check_not_read(out, source)
     templates = Environment(
         loader=PackageLoader("pushgp.runs.report", ""), autoescape=True, undefined=StrictUndefined
     )
