@@ -30,11 +30,13 @@ def run_pushgp(problem, population_size, generations, seed):
 
 
 @click.command(help=__doc__)
+@click.argument("problems", nargs=-1, type=click.Choice(list(POPULATIONS)))
 @click.option("--generations", default=51)
 @click.option("--seeds", default=3)
-def main(generations, seeds):
+def main(problems, generations, seeds):
     click.echo("problem         individuals a second (mean size)")
-    for name, size in POPULATIONS.items():
+    for name in problems or POPULATIONS:
+        size = POPULATIONS[name]
         problem, ours, theirs = pushgp.find_problem(name), [], []
         for seed in range(seeds):
             ours.append(run_pushgp(problem, size, generations, seed))

@@ -93,7 +93,9 @@ def replay(
     chosen = found.cases[-1 if case is None else check_count("--case", case, 0, len(found) - 1)]
     if start is not None:
         chosen = replays.read_case(found, start)
-    frames = replays.replay(found, found.read(program, engine), chosen)
+    frames = replays.replay(
+        found, found.read(program, engine), chosen, push_code=engine in ("autopush", "pushpop")
+    )
     if as_json:
         write_json({"frames": [frame._asdict() for frame in frames]})
     else:

@@ -60,9 +60,8 @@ cdef class Builders(Programs):
         self.neighbours = Company(&self.genes[0, 0], NULL, self.genes.shape[0], self.genes.shape[1])
         if elder_genes is not None:
             self.elder_genes, self.elder_order = elder_genes, elder_order
-            self.elders = Company(
-                &self.elder_genes[0, 0], &self.elder_order[0], len(elder_order), elder_genes.shape[1]
-            )
+            count, spacing = elder_genes.shape
+            self.elders = Company(&self.elder_genes[0, 0], &self.elder_order[0], count, spacing)
 
     def are_bitwise(self, inputs):
         return False

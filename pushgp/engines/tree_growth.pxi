@@ -146,12 +146,13 @@ cdef class TreeJob(GenomeJob):
         while count > 0:
             count -= 1
             wanted = awaited[count]
+            leaf_share = self.kinds[wanted.kind].leaf_share
             node = self.random_function(stream, scope, wanted.kind)
             extra = self.needs[node.op].size - self.least(wanted.kind).size
             if (
                 self.needs[node.op].depth > wanted.depth
                 or extra > spare
-                or (not full and start < size and uniform(stream) < self.kinds[wanted.kind].leaf_share)
+                or (not full and start < size and uniform(stream) < leaf_share)
             ):
                 node = self.random_leaf(stream, scope, wanted.kind)
                 extra = self.needs[node.op].size - self.least(wanted.kind).size

@@ -135,7 +135,7 @@ cdef class Scoring(Batch):
 
 @cython.final
 cdef class PackedScoring(Batch):
-    """Each case is a word of 64 cases. Fills `wrong` with a bit for each, and notes the `silent`."""
+    """Each case is a word of 64 cases. Fills `wrong` with a bit for each; notes the `silent`."""
 
     cdef const uint64_t[::1] wanted, in_use
     cdef uint64_t[:, ::1] wrong_view

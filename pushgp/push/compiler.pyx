@@ -119,9 +119,8 @@ cdef class TreePrograms(Programs):
         if index + 1 < self.count:
             prefetch(&self.genes[index + 1, 0], self.lengths[index + 1])
         if not self.is_straight_line(genes, self.lengths[index], <Node*>scratch):
-            program = self.compile(
-                genes, self.lengths[index], Writer(end, end, end), <Waiting*>(end + self.longest_tree)
-            )
+            waiting = <Waiting*>(end + self.longest_tree)
+            program = self.compile(genes, self.lengths[index], Writer(end, end, end), waiting)
         return Entry(program, program.points)
 
     cdef inline void put_piece(self, Writer* writer, const Symbol* symbol, int k) noexcept nogil:
