@@ -64,3 +64,11 @@ def test_the_pendulum_example(capsys):
 def test_the_instruction_reference_is_current(capsys):
     runpy.run_path("docs/instructions.py")
     assert capsys.readouterr().out == Path("docs/instructions.md").read_text(encoding="utf-8")
+
+
+def test_the_lineages_are_those_that_their_commands_give():
+    page = Path("docs/lineages.md").read_text(encoding="utf-8")
+    shown = re.findall(r"`pushgp (.*)`\n\n```text\n((?s:.*?))```", page)
+    assert len(shown) == 2
+    for command, text in shown:
+        assert CliRunner().invoke(main, command.split()).stdout.startswith(text)

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -50,7 +51,7 @@ def resume(run: str, as_json: bool, **options: Any) -> None:
     else:
         from pushgp.cli.regress_run import show_fit
 
-        show_fit(result, as_json)
+        show_fit(replace(result, index=result.summary["index"]), as_json)
 
 
 @click.command(epilog="Example: pushgp predict run.db new.csv")

@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from pushgp.engines.autopush import AutoPush
-from pushgp.errors import InputError
+from pushgp.errors import InputError, unknown
 from pushgp.runs.autoconstruction import setting_names
 from pushgp.runs.run_file import FilePath
 
@@ -50,5 +51,8 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def _options(keys: dict[str, Any]) -> dict[str, Any]:
+    for key in keys.keys() - OPTIONS.keys():
+        if get_close_matches(key, [*OPTIONS, *OPTIONS.values()], cutoff=0.88):
+            raise unknown("option", key, OPTIONS)
     options = {OPTIONS[key]: value for key, value in keys.items() if key in OPTIONS}
     return options | {"settings": {key: v for key, v in keys.items() if key not in OPTIONS}}

@@ -85,7 +85,12 @@ def regress(
 
     check_not_read(options.get("out"), table)
     frame = read_table(table) if isinstance(table, str | os.PathLike) else table.rename(columns=str)
-    dataset = assign_roles(frame, target=target, ignore=ignore, missing=missing)
+    dataset = assign_roles(
+        frame,
+        target=None if target is None else str(target),
+        ignore=list(map(str, ignore)),
+        missing=missing,
+    )
     manner = take_manner(options)
     fit: Fit = carry_out(TableSearch(dataset, **options), *manner)
     return fit

@@ -12,11 +12,11 @@ from typing import Any
 
 import pandas as pd
 
-from pushgp.errors import InputError, check_count, check_seed
+from pushgp.errors import InputError, check_count, check_seed, unknown
 from pushgp.problems.base import BaseProblem
 from pushgp.push.threads import thread_count
 from pushgp.runs import run_file
-from pushgp.runs.conditions import read_conditions
+from pushgp.runs.conditions import OPTIONS, read_conditions
 from pushgp.runs.evolve import carry_out
 from pushgp.runs.executors import executor_for
 from pushgp.runs.exports import new_file, write_csv
@@ -117,8 +117,19 @@ def _searches(
 ) -> dict[str, ProgramSearch]:
     """Every condition is checked before any runs."""
     searches: dict[str, ProgramSearch] = {}
+    if not isinstance(conditions, Mapping) or not all(
+        isinstance(c, Mapping) for c in conditions.values()
+    ):
+        raise InputError(
+            "conditions must map each name to options, as in {'small': {'population_size': 50}}"
+        )
+    known = {*OPTIONS.values(), "settings"}
     for name, own in conditions.items():
-        if not (isinstance(name, str) and re.fullmatch(r"\w[\w .+=-]{0,79}", name)):
+        for key in {*shared, *own} - known:
+            raise unknown("option", key, sorted(known))
+        if not (
+            isinstance(name, str) and re.fullmatch(r"(?!results\.csv$)\w[\w .+=-]{0,79}", name)
+        ):
             raise InputError(f"{name!r:.90} cannot name a condition, since it names its files too")
         if name.casefold() in map(str.casefold, searches):
             raise InputError(f"two conditions are named {name}, apart from the letters' case")
@@ -137,6 +148,15 @@ def _path(folder: Path, condition: str, seed: int) -> Path:
 def _prepare(folder: Path, recipes: dict[str, dict[str, Any]]) -> None:
     if folder.is_dir() and (folder / RESULTS).exists() and not any(folder.glob("*/condition.json")):
         raise InputError(f"{folder} has a {RESULTS} that is not an experiment's; choose another")
+    for path in folder.glob("*/condition.json"):
+        is_same = (
+            _read_recipe(path)["problem"]
+            == json.loads(run_file.as_json(recipes[min(recipes)]))["problem"]
+        )
+        if not is_same and any(path.parent.glob("*.db")):
+            raise InputError(
+                f"{path.parent} has runs of another problem, or other code; choose another folder"
+            )
     for name, recipe in recipes.items():
         path, text = folder / name / "condition.json", run_file.as_json(recipe)
         try:

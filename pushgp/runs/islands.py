@@ -19,22 +19,27 @@ from pushgp.runs.recipes import search_from
 from pushgp.runs.recorder import Recorder, concluded
 from pushgp.runs.searches import Listener, Search
 
+EPOCH, MIGRANTS = 50, 10
+_USUAL = EPOCH, MIGRANTS, None
+
 
 @dataclass(frozen=True)
 class Archipelago:
     """Every `epoch` generations, each island sends its best `migrants` to the next."""
 
     islands: int = 1
-    epoch: int = 50
-    migrants: int = 10
+    epoch: int = EPOCH
+    migrants: int = MIGRANTS
     executor: Executor | str | None = None
 
     def __post_init__(self) -> None:
         check_count("islands", self.islands, 1, 1024)
         check_count("epoch", self.epoch, 1, 2**31)
         check_count("migrants", self.migrants, 0, 2**31)
-        if self.islands == 1 and self.executor is not None:
-            raise InputError("a scheduler spreads a search over islands, so give --islands too")
+        if self.islands == 1 and (self.epoch, self.migrants, self.executor) != _USUAL:
+            raise InputError(
+                "--epoch, --migrants and --scheduler are about islands; give --islands"
+            )
 
     @property
     def recipe(self) -> dict[str, int]:
@@ -42,7 +47,10 @@ class Archipelago:
 
     def check(self, search: Search) -> None:
         if self.islands > 1:
-            check_count("migrants", self.migrants, 0, search.evolution.population_size - 1)
+            if self.migrants >= search.evolution.population_size:
+                raise InputError(
+                    f"{self.migrants} migrants would fill an island; give fewer with --migrants"
+                )
             search.code.for_workers()
 
 

@@ -20,7 +20,8 @@ from pushgp.evolution.diversity import behaviour_hashes, count_distinct, genome_
 from pushgp.evolution.loop import Generation
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.runs import run_file
-from pushgp.runs.parcels import pack, write_arrays
+from pushgp.runs.digests import Digest
+from pushgp.runs.parcels import Parcel, pack, write_arrays
 from pushgp.runs.run_file import FilePath
 from pushgp.runs.searches import Listener, Search
 
@@ -55,6 +56,8 @@ class Recorder:
         rows = () if recording.keep_everyone else connection.execute("SELECT id FROM individuals")
         self._written = np.array([number for (number,) in rows], np.intp)
         self._due = time.perf_counter() + _or(recording.checkpoint, FIRST_CHECKPOINT)
+        self._digest: Digest | None = None
+        self._last_whole: Parcel | None = None
 
     @classmethod
     def begin(cls, search: Search, recording: Recording, more: dict[str, Any]) -> "Recorder":
@@ -111,6 +114,13 @@ class Recorder:
         self.record(leader)
         self._write_family(leader)
 
+    def look_ahead(self) -> None:
+        """A generation that the budget cuts short is no place to go on from, so keep this one."""
+        evolution, last = self.search.evolution, self.search.last
+        left = (evolution.budget.evaluations or 2**62) - (last.evaluations if last else 0)
+        if left < evolution.population_size and not (last and evolution.stop_reason_after(last)):
+            self._last_whole = self.search.checkpoint() if last else Parcel(None, [])
+
     def checkpoint_if_due(self) -> None:
         if (began := time.perf_counter()) >= self._due:
             self.checkpoint()
@@ -121,6 +131,8 @@ class Recorder:
     def checkpoint(self) -> None:
         last, parcel = self.search.last, self.search.checkpoint()
         assert last is not None
+        if self._last_whole is not None:
+            parcel = self._last_whole
         write_arrays(self.connection, "checkpoint", parcel.arrays)
         run_file.write_facts(self.connection, {"checkpoint": parcel.tree})
         self._write_family(last)
@@ -134,7 +146,8 @@ class Recorder:
         self.connection.executemany(
             "INSERT INTO living VALUES (?)", zip(last.population.ids.tolist())
         )
-        run_file.commit(self.connection)
+        digest = run_file.commit(self.connection, self._digest)
+        self._digest = digest if self.recording.keep_everyone else None
 
     def _write_ancestors(self, last: Generation) -> None:
         """The checkpoint has just pruned the ancestry, and stored the genomes of the living."""
@@ -188,7 +201,7 @@ class Recorder:
         self.connection.execute("BEGIN IMMEDIATE")
         facts = {"result": result.summary, "exhibits": self.search.exhibits(result)}
         run_file.write_facts(self.connection, facts)
-        run_file.commit(self.connection)
+        run_file.commit_facts(self.connection)
 
 
 def _or(value: float | None, default: float) -> float:
@@ -210,6 +223,7 @@ def conduct(search: Search, recorder: Recorder | None, listener: Listener | None
 
             def listen(generation: Generation, objective: Any) -> None:
                 recorder.record(generation)
+                recorder.look_ahead()
                 if generation.stop_reason:
                     recorder.checkpoint()
                 else:
@@ -220,6 +234,7 @@ def conduct(search: Search, recorder: Recorder | None, listener: Listener | None
                     recorder.checkpoint()
                     raise KeyboardInterrupt
 
+            recorder.look_ahead()
             ended = _searched(search, listen)
         return concluded(search, ended, recorder)
 

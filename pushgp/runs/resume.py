@@ -1,11 +1,14 @@
 """Going on from a run file's last checkpoint."""
 
+import sqlite3
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from typing import Any
 
+from pushgp.errors import InputError
+from pushgp.evolution.loop import Budget
 from pushgp.problems.base import BaseProblem
 from pushgp.runs import run_file
 from pushgp.runs.islands import Archipelago, saved_islands, search_on_islands
@@ -50,6 +53,7 @@ def resume(
             facts = run_file.read_facts(connection)
             data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
             code = OwnCode(problem, rules, allow_changes)
+            is_extended &= (facts.get("result") or {}).get("stop_reason") != "solved"
             changes = {"n_jobs": n_jobs, **(budget if is_extended else {})}
             search = search_from(facts["recipe"], data, code, **changes)
             search.evolution.keeps_ancestry = True
@@ -58,14 +62,33 @@ def resume(
             if facts.get("checkpoint") and archipelago.islands == 1:
                 search.restore(Parcel(facts["checkpoint"], read_arrays(connection, "checkpoint")))
             recording = Recording(path, facts["keeps_everyone"], checkpoint=checkpoint)
-            recorder = Recorder(search, recording, connection)
             if facts["build"] != describe_build():
                 message = f"the run began on {facts['build']}, so it may not go on exactly as there"
                 warnings.warn(message, stacklevel=2)
+        recipe = search.recipe
+        if recipe["budget"] != facts["recipe"]["budget"]:
+            _check_room(connection, search.evolution.budget)
         with run_file.writing(path):
-            run_file.write_facts(connection, {"recipe": search.recipe})
-            run_file.commit(connection)
+            run_file.write_facts(connection, {"recipe": recipe})
+            run_file.commit_facts(connection)
+            if archipelago.islands == 1:  # a generation that the budget cut short is made again
+                for table in ("generations", "refusals", "champions", "individuals"):
+                    number = search.last.number if search.last else -1
+                    connection.execute(f"DELETE FROM {table} WHERE generation > ?", (number,))
+            recorder = Recorder(search, recording, connection)
         failing.pop_all()
     if archipelago.islands > 1:
         return search_on_islands(search, archipelago, recorder, listener, islands)
     return conduct(search, recorder, listener)
+
+
+def _check_room(connection: sqlite3.Connection, budget: Budget) -> None:
+    query = "SELECT MAX(generation) + 1, MAX(evaluations), MAX(seconds) FROM generations"
+    for (name, limit), spent in zip(
+        vars(budget).items(), connection.execute(query).fetchone(), strict=True
+    ):
+        if limit is not None and spent is not None and limit <= spent:
+            raise InputError(
+                f"the run has already had {round(spent, 2):,} {name}, and a budget counts from "
+                "its start"
+            )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pushgp.errors import InputError, StorageError
+from pushgp.runs.digests import TABLES, Digest, digest_of
 from pushgp.runs.parcels import write_arrays
 
 APPLICATION_ID = int.from_bytes(b"PuGP")
@@ -38,6 +39,8 @@ SCHEMA = (
 def create(
     path: FilePath, facts: dict[str, Any], data: list[bytes], force: bool
 ) -> sqlite3.Connection:
+    if Path(path).is_dir():
+        raise InputError(f"{str(path)!r} is a folder; a run is recorded in a file")
     try:
         if force and Path(path).is_file():
             _check_not_in_use(path)
@@ -68,7 +71,19 @@ def create(
     return connection
 
 
-def commit(connection: sqlite3.Connection) -> None:
+def commit(connection: sqlite3.Connection, individuals: Digest | None = None) -> Digest:
+    """Gives the digest of the individuals. Pass it back if none has been removed since."""
+    digests = {
+        table: digest_of(connection, table, individuals if table == "individuals" else None)
+        for table in TABLES
+    }
+    write_facts(connection, {"digests": {table: d.columns for table, d in digests.items()}})
+    commit_facts(connection)
+    return digests["individuals"]
+
+
+def commit_facts(connection: sqlite3.Connection) -> None:
+    """Where no other table has changed."""
     while connection.in_transaction:
         try:
             connection.execute("COMMIT")
@@ -125,6 +140,10 @@ def _check_format(connection: sqlite3.Connection, path: FilePath) -> None:
 def check_whole(connection: sqlite3.Connection, path: FilePath) -> None:
     if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise InputError(f"{path} is damaged: {verdict.splitlines()[-1]}")
+    stored = read_facts(connection)["digests"]
+    for table in TABLES:
+        if digest_of(connection, table).columns != stored[table]:
+            raise InputError(f"{path} is damaged: the table {table} does not match its checksum")
 
 
 @contextmanager

@@ -96,6 +96,8 @@ def test_shards_add_up_and_nothing_is_run_twice(here):
     assert rows_in("parts") == rows_in("whole")
     with pytest.raises(pushgp.InputError, match="other settings"):
         go("parts", settings={"lineage": False})
+    with pytest.raises(pushgp.InputError, match="another problem"):
+        pushgp.experiment("odd", 1, out="parts")
     pushgp.resume("parts/plain/0.db", "noise.py:problem", max_generations=7)
     with pytest.raises(pushgp.InputError, match="has been resumed"):
         go("parts")
@@ -122,6 +124,7 @@ def test_a_local_worker_that_dies_is_reported(folder):
         ("generations = 3", [], "no condition"),
         ("[a]\nmax_sise = 3", [], "in the condition a: unknown setting 'max_sise'"),
         ('["../up"]', [], "cannot name a condition"),
+        ("[a]\npopulaton = 3", [], "did you mean 'population'"),
         ("[a]\n[A]", [], "two conditions"),
         ("[a]", ["--shard", "5/4"], "I is from"),
         ("[a]", ["--shard", "1/4"], "give --out"),

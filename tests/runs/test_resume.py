@@ -54,6 +54,22 @@ def test_a_run_extended_step_by_step_is_the_long_run(engine, keeping):
     assert tables_of("steps.db") == tables_of("long.db")
 
 
+@pytest.mark.parametrize("keeping", [[], ["--keep-everyone"]])
+@pytest.mark.parametrize("engine", SEARCHES)
+def test_a_generation_that_the_budget_cut_short_is_made_again(engine, keeping):
+    command, again = (
+        [*SEARCHES[engine], *SMALL, *keeping],
+        ["resume", "steps.db", *OWN_CODE.get(engine, ())],
+    )
+    answer(*command, "--evaluations", 25, "--out", "steps.db")
+    for evaluations in (130, 140, 400):
+        last = answer(*again, "--evaluations", evaluations)
+        assert timeless(last) == timeless(answer(*again))
+    assert timeless(last) == timeless(answer(*command, "--evaluations", 400, "--out", "long.db"))
+    assert tables_of("steps.db") == tables_of("long.db")
+    assert "already had 400 evaluations" in refusal(*again, "--evaluations", 300)
+
+
 class Counter(pushgp.World):
     def start(self, wanted):
         self.wanted, self.count = wanted, 0

@@ -106,6 +106,9 @@ def cut_short(path):
             "checksum",
         ),
         (lambda path: execute(path, "DELETE FROM facts"), "is damaged"),
+        (lambda path: execute(path, "UPDATE individuals SET error = 0 WHERE id = 59"), "checksum"),
+        (lambda path: execute(path, "UPDATE champions SET program = 'D0'"), "checksum"),
+        (lambda path: execute(path, "DELETE FROM generations WHERE generation = 1"), "checksum"),
     ],
 )
 def test_spoilt_files_are_refused(folder, spoil, message):
