@@ -20,7 +20,7 @@ def noisy_table():
 
 
 def searches():
-    """Each is about five seconds on two threads, and none is solved."""
+    """None is solved, so each runs for its whole budget."""
     return {
         "regression": (pushgp.regress, noisy_table(), {"max_generations": 1000}),
         "tree": (
@@ -46,7 +46,7 @@ def main():
 
 
 @main.command()
-@click.option("--repeats", default=3)
+@click.option("--repeats", default=5)
 def cost(repeats):
     with TemporaryDirectory() as folder:
         recorded = {"out": Path(folder) / "run.db", "force": True}

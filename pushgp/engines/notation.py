@@ -29,14 +29,16 @@ class Notation:
         genes = flat_genes(genomes)
         is_sequence = _is_sequence(genes["op"])
         found, places = np.unique(genes[is_sequence], return_inverse=True)
-        used = np.flatnonzero(np.bincount(genes["op"] - CLOSE)) + CLOSE
+        numbers = genes["op"].astype(np.intp) - CLOSE
+        is_used = np.bincount(numbers) > 0
+        used, symbols = np.flatnonzero(is_used) + CLOSE, (np.cumsum(is_used) - 1).astype(np.uint16)
         names = {op: name for name, op in self.ops.items()}
         values = genes["value"].copy()
         values[is_sequence] = places
         return {
             "names": [names[op] for op in used.tolist()],
             "literals": str(Program([(Op.LIST, len(found)), *pairs_of(found)])),
-            "symbols": np.searchsorted(used, genes["op"]).astype(np.uint16),
+            "symbols": symbols.take(numbers),
             "points": genes["points"].astype(np.uint16),
             "values": values,
             "lengths": genomes.lengths,
