@@ -65,6 +65,9 @@ class Ancestry:
         self._store(population, records, np.arange(len(population)) == index)
         self.pinned = int(self["id"][records[index]])
 
+    def pinned_genome(self) -> Genomes:
+        return self.genomes_of(self.records_of(np.array([self.pinned])))
+
     def prune(self, living: Indices, now: bool = False) -> None:
         """Forget the dead who have no living descendant, once there are enough of them."""
         if not now and self._count < 2 * self._after_pruning + _SLACK * len(living):

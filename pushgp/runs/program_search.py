@@ -152,8 +152,7 @@ class ProgramSearch(Search):
         assert last is not None
         if interrupted and last.ancestry and last.ancestry.pinned is not None:
             # A best of the unfinished generation would have no lineage.
-            line = last.ancestry.line_to(last.ancestry.pinned).genomes
-            examiner.best = examiner.engine.program(line, len(line) - 1)
+            examiner.best = examiner.engine.program(last.ancestry.pinned_genome(), 0)
         if interrupted or isinstance(examiner.engine, Autoconstruction):  # it must stay fertile
             best = Best(examiner.best, *examiner.problem.score(examiner.best, threads))
         else:

@@ -106,7 +106,7 @@ class Recorder:
         """Ids are each island's own, so the leader's family tree replaces the last one."""
         assert leader.ancestry is not None
         assert leader.ancestry.pinned is not None
-        (text,) = self.search.texts(leader.ancestry.line_to(leader.ancestry.pinned).genomes)[-1:]
+        (text,) = self.search.texts(leader.ancestry.pinned_genome())
         champion = leader.number, leader.ancestry.pinned, self.search.best_error, text
         self.connection.execute("INSERT OR REPLACE INTO champions VALUES (?, ?, ?, ?)", champion)
         self.connection.execute("DELETE FROM individuals")

@@ -49,8 +49,7 @@ def resume(
         connection = failing.enter_context(closing(run_file.connect(path)))
         with run_file.reading(path):
             connection.execute("BEGIN IMMEDIATE")
-            run_file.check_whole(connection, path)
-            facts = run_file.read_facts(connection)
+            facts = run_file.checked_facts(connection, path)
             data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
             code = OwnCode(problem, rules, allow_changes)
             is_extended &= (facts.get("result") or {}).get("stop_reason") != "solved"

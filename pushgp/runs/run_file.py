@@ -137,13 +137,15 @@ def _check_format(connection: sqlite3.Connection, path: FilePath) -> None:
         raise InputError(f"{path} is damaged: its tables have been changed")
 
 
-def check_whole(connection: sqlite3.Connection, path: FilePath) -> None:
+def checked_facts(connection: sqlite3.Connection, path: FilePath) -> dict[str, Any]:
+    """The facts, once the whole file has been found sound."""
     if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise InputError(f"{path} is damaged: {verdict.splitlines()[-1]}")
-    stored = read_facts(connection)["digests"]
+    facts = read_facts(connection)
     for table in TABLES:
-        if digest_of(connection, table).columns != stored[table]:
+        if digest_of(connection, table).columns != facts["digests"][table]:
             raise InputError(f"{path} is damaged: the table {table} does not match its checksum")
+    return facts
 
 
 @contextmanager

@@ -33,8 +33,7 @@ class SavedRun:
         self._copy: Connection | None = None
         with self.connection() as connection:
             connection.execute("BEGIN")
-            run_file.check_whole(connection, path)
-            self._facts = facts = run_file.read_facts(connection)
+            self._facts = facts = run_file.checked_facts(connection, path)
             self.recipe: dict[str, Any] = facts["recipe"]
             self.result: dict[str, Any] | None = facts.get("result")
             self.exhibits: dict[str, Any] = facts.get("exhibits", {}) if self.result else {}
