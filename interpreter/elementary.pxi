@@ -1,4 +1,4 @@
-# exp, log, sin, cos, tanh and pow without branches, so that loops over them vectorise.
+# exp, log, sin, cos, atan, tanh and pow without branches, so that loops over them vectorise.
 #
 # The C library's are scalar, or fall back to scalar code on the overflows and NaNs that random
 # formulas are full of. These are Taylor series on a reduced argument. They are good to a few units
@@ -138,6 +138,27 @@ cdef vectorised sine_row(real* out, const real* x, Py_ssize_t n, int quarter_tur
         for i in range(n):
             if magnitude(out[i]) > reach:
                 out[i] = <real>(math.cos(out[i]) if quarter_turns else math.sin(out[i]))
+
+
+cdef inline real arctangent(real x) noexcept nogil:
+    # An eighth or a quarter of a turn is taken off, which leaves at most tan(pi / 8).
+    cdef real size = magnitude(x)
+    cdef bint steep = size > <real>2.414213562373095, middling = size > <real>0.414213562373095
+    cdef real above = -<real>1 if steep else size - <real>1 if middling else size
+    cdef real below = size if steep else size + <real>1 if middling else <real>1
+    cdef real turned = <real>math.M_PI_2 if steep else <real>math.M_PI_4 if middling else <real>0
+    cdef real t = above / below
+    cdef real u = -(t * t)
+    cdef real series = 0
+    cdef int k
+    for k in range(4 if real is float else 10, 0, -1):  # two terms a step, so that it unrolls
+        series = (series * u + <real>(1.0 / (4 * k + 1))) * u + <real>(1.0 / (4 * k - 1))
+    return with_sign_of(<real>(turned + (t + t * u * series)), x)
+
+
+cdef inline real other_leg(real x) noexcept nogil:
+    """sqrt(1 - x²), without losing digits near 1."""
+    return square_root(<real>((<real>1 - x) * (<real>1 + x)))
 
 
 cdef inline real power(real base, real exponent) noexcept nogil:

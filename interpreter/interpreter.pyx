@@ -1,6 +1,7 @@
 """The Push machine. It compiles to one module, so that instructions inline what they use."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pythread cimport (
@@ -52,6 +53,7 @@ include "instructions/names.pxi"
 include "instructions/random.pxi"
 include "instructions/population.pxi"
 include "operators.pxi"
+include "python_operators.pxi"
 include "instructions/formulas.pxi"
 include "instructions/trees.pxi"
 

@@ -21,7 +21,7 @@ ctypedef Interval (*Bounds)(Interval a, Interval b) noexcept nogil
 cdef struct Operator:
     SingleKernel on_singles
     DoubleKernel on_doubles
-    Bounds bounds
+    Bounds bounds  # NULL for one that is written in Python
     int arity
 
 
@@ -36,7 +36,9 @@ cdef inline void apply_kernel(
     int op, Rule rule, Py_ssize_t packs, real* out, const real* a, const real* b,
     const real* chain, const real* value,
 ) noexcept nogil:
-    if real is float:
+    if operators[op].bounds == NULL:
+        apply_python_kernel(op, rule, packs, out, a, b, chain)
+    elif real is float:
         operators[op].on_singles(rule, packs, out, a, b, chain, value)
     else:
         operators[op].on_doubles(rule, packs, out, a, b, chain, value)

@@ -58,13 +58,13 @@ cdef const real* run_formula(
 
 
 cdef void differentiate(
-    Tape* tape, const Node* nodes, int size, real* slopes, int packs
+    Tape* tape, const Node* nodes, int size, real* slopes, int packs, bint every_node
 ) noexcept nogil:
     cdef const real** results = <const real**>tape.results
     cdef int point, first, argument, side, op
     for point in range(size):
         op = nodes[point].op
-        tape.varies[point] = op == FLOAT_LITERAL or (
+        tape.varies[point] = every_node or op == FLOAT_LITERAL or (
             op != VARIABLE and tape.varies[point - 1] | tape.varies[tape.first_argument[point]]
         )
     fill_packs(slopes + (size - 1) * tape.stride, <real>1, packs)
@@ -94,6 +94,8 @@ cdef Interval bound_formula(
             stack[depth] = ranges[<Py_ssize_t>nodes[point].value]
         elif op == FLOAT_LITERAL:
             stack[depth] = Interval(nodes[point].value, nodes[point].value)
+        elif operators[op].bounds == NULL:
+            stack[depth] = python_bounds(op, stack[depth], stack[depth + arity - 1])
         else:
             stack[depth] = operators[op].bounds(stack[depth], stack[depth + arity - 1])
         if not is_bounded(stack[depth]):

@@ -290,9 +290,9 @@ cdef const real* run_formula(
     Tape* tape, const Node* nodes, int size, const real* columns, Py_ssize_t spacing, int packs
 ) noexcept nogil
 
-# After run_formula: leaves the formula's slope in each constant in that node's row of `slopes`.
+# After run_formula: leaves the slope in each constant, or every node, in its row of `slopes`.
 cdef void differentiate(
-    Tape* tape, const Node* nodes, int size, real* slopes, int packs
+    Tape* tape, const Node* nodes, int size, real* slopes, int packs, bint every_node
 ) noexcept nogil
 
 cdef Interval bound_formula(

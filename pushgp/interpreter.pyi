@@ -78,6 +78,10 @@ def discrepancy_of(a: Code, b: Code) -> int: ...
 def define_python(
     name: str, function: Callable[[list[list[Any]], int], list[list[Any]]], effect: str, doc: str
 ) -> None: ...
+def define_python_operator(name: str, arity: int, function: Callable[..., Any], doc: str) -> int: ...
+
+operator_failures: list[BaseException]
+
 def define_deed(
     name: str,
     world_type: type,

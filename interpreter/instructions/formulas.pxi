@@ -296,3 +296,89 @@ cdef Interval tanh_bounds(Interval a, Interval b) noexcept nogil:
 define_operator(
     "tanh", 1, tanh_kernel[float], tanh_kernel[double], tanh_bounds, "The hyperbolic tangent."
 )
+
+
+cdef vectorised tan_kernel(
+    Rule rule, Py_ssize_t packs, real* out, const real* a, const real* b,
+    const real* chain, const real* value,
+) noexcept nogil:
+    cdef real cosines[PACK]
+    if rule == VALUE:
+        for pack in range(packs):
+            sine_row(&cosines[0], a + pack * PACK, PACK, 1)
+            sine_row(out + pack * PACK, a + pack * PACK, PACK, 0)
+            for i in range(PACK):
+                out[pack * PACK + i] /= cosines[i]
+    else:
+        for i in range(packs * PACK):
+            out[i] = chain[i] * (<real>1 + value[i] * value[i])
+
+
+cdef Interval tan_bounds(Interval a, Interval b) noexcept nogil:
+    if holds_zero(cos_bounds(a, b)):
+        return undefined()
+    return Interval(math.tan(a.low), math.tan(a.high))
+
+define_operator(
+    "tan", 1, tan_kernel[float], tan_kernel[double], tan_bounds, "The tangent, of radians."
+)
+
+
+cdef vectorised asin_kernel(
+    Rule rule, Py_ssize_t packs, real* out, const real* a, const real* b,
+    const real* chain, const real* value,
+) noexcept nogil:
+    if rule == VALUE:
+        for i in range(packs * PACK):
+            out[i] = arctangent(<real>(a[i] / other_leg(a[i])))
+    else:
+        for i in range(packs * PACK):
+            out[i] = 0 if magnitude(a[i]) == 1 else chain[i] / other_leg(a[i])
+
+
+cdef Interval asin_bounds(Interval a, Interval b) noexcept nogil:
+    return Interval(math.asin(a.low), math.asin(a.high))
+
+define_operator(
+    "asin", 1, asin_kernel[float], asin_kernel[double], asin_bounds, "The arcsine, in radians."
+)
+
+
+cdef vectorised acos_kernel(
+    Rule rule, Py_ssize_t packs, real* out, const real* a, const real* b,
+    const real* chain, const real* value,
+) noexcept nogil:
+    if rule == VALUE:
+        for i in range(packs * PACK):
+            out[i] = <real>2 * arctangent(square_root(<real>((<real>1 - a[i]) / (<real>1 + a[i]))))
+    else:
+        for i in range(packs * PACK):
+            out[i] = 0 if magnitude(a[i]) == 1 else -chain[i] / other_leg(a[i])
+
+
+cdef Interval acos_bounds(Interval a, Interval b) noexcept nogil:
+    return Interval(math.acos(a.high), math.acos(a.low))
+
+define_operator(
+    "acos", 1, acos_kernel[float], acos_kernel[double], acos_bounds, "The arccosine, in radians."
+)
+
+
+cdef vectorised atan_kernel(
+    Rule rule, Py_ssize_t packs, real* out, const real* a, const real* b,
+    const real* chain, const real* value,
+) noexcept nogil:
+    if rule == VALUE:
+        for i in range(packs * PACK):
+            out[i] = arctangent(a[i])
+    else:
+        for i in range(packs * PACK):
+            out[i] = chain[i] / (<real>1 + a[i] * a[i])
+
+
+cdef Interval atan_bounds(Interval a, Interval b) noexcept nogil:
+    return Interval(math.atan(a.low), math.atan(a.high))
+
+define_operator(
+    "atan", 1, atan_kernel[float], atan_kernel[double], atan_bounds, "The arctangent, in radians."
+)

@@ -9,7 +9,7 @@ from pushgp.cli.execute import execute
 from pushgp.cli.experiment import experiment
 from pushgp.cli.programs import draw, problems, replay, score
 from pushgp.cli.regress import regress
-from pushgp.cli.saved import lineage, predict, report, resume
+from pushgp.cli.saved import export, lineage, predict, report, resume
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
 from pushgp.cli.study import children
 from pushgp.errors import InputError, StorageError, UserCodeError, WorkerError
@@ -36,7 +36,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(children, draw, evolve, execute, experiment, lineage, predict, problems),
+        *(children, draw, evolve, execute, experiment, export, lineage, predict, problems),
         *(regress, replay, report, resume, score, synthesize),
     ],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},

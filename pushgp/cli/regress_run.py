@@ -1,7 +1,11 @@
 """`pushgp regress`: read the table, search with live progress, and show the result."""
 
 import sys
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import pandas as pd
@@ -11,13 +15,12 @@ from rich.text import Text
 
 from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
-from pushgp.errors import check_not_read
-from pushgp.regression.columns import Dataset, assign_roles
-from pushgp.regression.tables import read_table
-from pushgp.runs.evolve import carry_out, take_manner
-from pushgp.runs.table_search import Fit, TableSearch
+from pushgp.errors import InputError, check_not_read, unknown
+from pushgp.regression.exports import SUFFIXES, written_in
+from pushgp.runs.exports import check_free, new_file
+from pushgp.runs.fits import Fit, constant_rows, remarks_on, some_of
+from pushgp.runs.table_plans import FitPlan, numbered, plan_fits
 
-ROWS_LISTED = 20
 ENDINGS = {
     "solved": "The fit is exact",
     "time": "Time ran out",
@@ -27,43 +30,74 @@ ENDINGS = {
 }
 
 
-def find_formula(
-    parameters: dict[str, Any],
+def find_formulas(
+    options: dict[str, Any],
     *,
     table: str,
-    target: str | None,
-    ignore: tuple[str, ...],
-    sheet: str | None,
-    missing: Literal["error", "drop"],
-    test_share: float,
-    index: int | None,
+    target: Sequence[str],
+    export: Sequence[str],
+    report: str | None,
     as_json: bool,
 ) -> None:
-    check_not_read(parameters.get("out"), table)
-    data = assign_roles(
-        read_table(table, sheet=sheet), target=target, ignore=ignore, missing=missing
-    )
-    recording, archipelago, _ = take_manner(parameters)
-    search = TableSearch(data, test_share=test_share, index=index, **parameters)
-    _show_roles(_console(as_json), data, int(search.fit.is_test.sum()))
-    with live_progress() as listener:
-        fit = carry_out(search, recording, archipelago, listener)
-    show_fit(fit, as_json)
+    force, count, fits = options["force"], max(len(target), 1), []
+    _check_outputs(table, options.get("out"), export, report, count, force)
+    with TemporaryDirectory() as folder:
+        if report:  # which is made from a run file
+            options.setdefault("out", str(Path(folder, "run.db")))
+        if export and "out" not in options:
+            del options["force"]
+        for place, plan in enumerate(plan_fits(table, target, options)):
+            search = plan.search()
+            _show_roles(_console(as_json), plan, int(search.observed.tested[0].sum()))
+            with live_progress() as listener:
+                fits.append(fit := replace(plan, listener=listener).carry_out(search))
+            for path in export:
+                _export(fit, numbered(path, place, count), force)
+            if report:
+                from pushgp.runs.report import write_report
+
+                write_report(str(plan.recording.out), numbered(report, place, count), force=force)
+            if fit.model.stop_reason_ == "interrupted":
+                break
+    show_fits(fits, as_json, is_several=count > 1)
 
 
-def show_fit(fit: Fit, as_json: bool) -> None:
-    console, model = _console(as_json), fit.model
-    try:
-        result = fit.summary_of(fit.index)
-    except ValueError:
-        _show_front(console, model.front_, None)  # a wrong index must not lose the search
-        raise
+def _check_outputs(
+    table: str, out: str | None, export: Sequence[str], report: str | None, count: int, force: bool
+) -> None:
+    """Before the search, so that it is not lost for want of a place."""
+    for path in export:
+        if Path(path).suffix.lower() not in SUFFIXES:
+            raise unknown("ending for --export", Path(path).suffix or path, SUFFIXES)
+    paths = [*export, *filter(None, [report])]
+    if len({Path(path).resolve() for path in [*paths, out or table]}) <= len(paths):
+        raise InputError("--out, --export and --report each need a file of their own")
+    for path in (numbered(path, place, count) for path in paths for place in range(count)):
+        check_not_read(path, table)
+        check_free(path, force)
+
+
+def _export(fit: Fit, path: str, force: bool) -> None:
+    summary, language = fit.summary, SUFFIXES[Path(path).suffix.lower()]
+    columns = list(summary["symbols"].values())
+    with new_file(path, force) as file:
+        file.write(written_in(language, fit.model.models_, summary["front"], columns, summary["index"]))
+
+
+def show_fits(fits: list[Fit], as_json: bool, is_several: bool = False) -> None:
+    console, results = _console(as_json), []
+    for fit in fits:
+        try:
+            results.append(result := fit.summary_of(fit.index))
+        except ValueError:
+            _show_front(console, fit.model.front_, None)  # a wrong index must not lose the search
+            raise
+        if not as_json:
+            _show_front(console, fit.model.front_, result["index"])
+            _show_choice(console, result)
     if as_json:
-        write_json(result)
-    else:
-        _show_front(console, model.front_, result["index"])
-        _show_choice(result)
-    if model.stop_reason_ == "interrupted":
+        write_json({"targets": results} if is_several else results[0])
+    if fits[-1].model.stop_reason_ == "interrupted":
         sys.exit(INTERRUPTED)
 
 
@@ -74,22 +108,25 @@ def _console(as_json: bool) -> Console:
     return console
 
 
-def _show_roles(console: Console, data: Dataset, test_rows: int) -> None:
+def _show_roles(console: Console, plan: FitPlan, test_rows: int) -> None:
+    data = plan.dataset
     table = Table(Column("column", overflow="fold"), "role", box=None, pad_edge=False)
     for name, role in data.roles.items():
         table.add_row(Text(printable(name)), role)
     console.print(table)
     if dropped := data.dropped_rows:
-        listed = ", ".join(map(str, dropped[:ROWS_LISTED])) + ", ..." * (len(dropped) > ROWS_LISTED)
-        console.print(f"Rows dropped for gaps ({len(dropped):,}): {listed}")
+        console.print(f"Rows dropped for gaps ({len(dropped):,}): {some_of(dropped)}")
+    for note in plan.notes:
+        if not note.startswith("column"):  # the roles have said those
+            console.print(printable(f"{note[0].upper()}{note[1:]}."))
     kept_back = f"{test_rows:,}" if test_rows else "none"
     console.print(f"{len(data.target):,} rows, {kept_back} kept back for testing.\n")
 
 
 def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> None:
-    numbers = (
-        Column(name, justify="right", no_wrap=True) for name in ("index", "size", "RMSE", "R²")
-    )
+    has_bars = "reduced_chi2" in front
+    names = ["index", "size", "RMSE", "R²", *["χ²/dof"] * has_bars]
+    numbers = (Column(name, justify="right", no_wrap=True) for name in names)
     table = Table(
         *numbers,
         Column("formula", no_wrap=True, ratio=1),
@@ -103,19 +140,30 @@ def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> No
             str(row["size"]),
             f"{row['rmse']:.3g}",
             f"{row['r2']:z.6f}",
-            row["formula"],
+            *([f"{row['reduced_chi2']:.3g}"] if has_bars else []),
+            "given: " * row.get("given", False) + row["formula"],
             style="bold" if index == chosen else None,
         )
     console.print(table)
 
 
-def _show_choice(result: dict[str, Any]) -> None:
+def _show_choice(console: Console, result: dict[str, Any]) -> None:
     click.echo(f"\n{printable(result['target'])} = {result['formula']}\n")
+    if rows := list(constant_rows(result)):
+        if not result["categories"]:
+            click.echo(f"As {result['form']}:")
+        headings = "constant", "value", "standard error", "unit" * any(row[3] for row in rows)
+        table = Table(*(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        console.print(table)
+    for remark in remarks_on(result):
+        click.echo(printable(remark))
     for symbol, column in result["symbols"].items():
         if symbol != column:
             click.echo(f"{symbol} is the column {column!r}.")
     click.echo(f"LaTeX: {printable(result['latex'])}")
-    scores = f"R² is {result['r2_train']:z.6f} on the rows searched"
+    scores = f"R² is {result['r2_train']:z.6f} on the rows fitted"
     if result["r2_test"] is not None:
         scores += f", and {result['r2_test']:z.6f} on those kept back"
     elif result["test_rows"]:
@@ -124,4 +172,5 @@ def _show_choice(result: dict[str, Any]) -> None:
         )
     click.echo(f"{scores}.")
     repeat = f"--seed {result['seed']} --evaluations {result['evaluations']}"
-    click.echo(f"{ENDINGS[result['stop_reason']]}. To repeat this search, add {repeat}")
+    if result["stop_reason"] in ENDINGS:
+        click.echo(f"{ENDINGS[result['stop_reason']]}. To repeat this search, add {repeat}")

@@ -1,4 +1,4 @@
-"""`pushgp resume`, `predict`, `lineage` and `report`: the commands on a run file."""
+"""`pushgp resume`, `predict`, `export`, `lineage` and `report`: the commands on a run file."""
 
 import sys
 from contextlib import nullcontext
@@ -25,12 +25,20 @@ from pushgp.errors import InputError, check_not_read
 problem_option = click.option(
     "--problem", metavar="FILE.py:NAME", help="Your own problem, which a run file does not hold."
 )
+function_option = click.option(
+    "--function",
+    "functions",
+    metavar="FILE.py:NAME",
+    multiple=True,
+    help="A regression's own operators, then its loss, as it had them.",
+)
 
 
 @click.command(epilog="Example: pushgp resume run.db --generations 500")
 @click.argument("run")
 @problem_option
 @rule_option
+@function_option
 @click.option("--allow-changes", is_flag=True, help="Go on although your code has been edited.")
 @budget_options
 @jobs_option
@@ -49,9 +57,9 @@ def resume(run: str, as_json: bool, **options: Any) -> None:
     if isinstance(result, Run):
         show_run(result, as_json)
     else:
-        from pushgp.cli.regress_run import show_fit
+        from pushgp.cli.regress_run import show_fits
 
-        show_fit(replace(result, index=result.summary["index"]), as_json)
+        show_fits([replace(result, index=result.summary["index"])], as_json)
 
 
 @click.command(epilog="Example: pushgp predict run.db new.csv")
@@ -59,7 +67,10 @@ def resume(run: str, as_json: bool, **options: Any) -> None:
 @click.argument("table")
 @click.option("--index", type=int, help="Use this row of a regression's front.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--interval", "level", type=float, metavar="LEVEL", help="Such as 0.95.")
+@click.option("--observation", is_flag=True, help="Widen the interval for a new measurement.")
 @problem_option
+@function_option
 @click.option("--out", metavar="FILE.csv", help="Write here, not to standard output.")
 @force_option
 @json_option
@@ -72,14 +83,47 @@ def predict(
 
     check_not_read(out, run, table)
     saved = open_run(run)
-    predictions = saved.predict(table, **options)
+    level, observation, ends = options.pop("level"), options.pop("observation"), {}
+    if level is None and observation:
+        raise InputError("--observation widens an interval; give --interval")
+    if level is None:
+        predictions = saved.predict(table, **options)
+    else:
+        del options["problem"]
+        predictions, *both = saved.predict_interval(table, level, observation=observation, **options)
+        ends = dict(zip(("lower", "upper"), both, strict=True))
+        click.echo("The intervals assume that the formula's form is right.", err=True)
     count = len(saved.exhibits.get("outputs", [None]))
     header = [f"prediction {n + 1}" for n in range(count)] if count > 1 else ["prediction"]
     if out or not as_json:
         with new_file(out, force) if out else nullcontext(sys.stdout) as file:
-            write_csv(file, header, predictions if count > 1 else zip(predictions))
+            rows = predictions if count > 1 else zip(predictions, *ends.values(), strict=True)
+            write_csv(file, [*header, *ends], rows)
     if as_json:
-        write_json({"predictions": [json_number(value) for value in predictions]})
+        write_json({"predictions": [json_number(value) for value in predictions], **ends})
+
+
+@click.command(epilog="Example: pushgp export run.db --format c --out formula.c")
+@click.argument("run")
+@click.option("--format", "language", type=click.Choice(["python", "c", "latex"]), default="python")
+@click.option("--index", type=int, help="Use this row of the front.")
+@click.option("--name", default="formula", help="The function's name.")
+@function_option
+@click.option("--out", metavar="FILE", help="Write here, not to standard output.")
+@force_option
+@json_option
+def export(run: str, out: str | None, force: bool, as_json: bool, **options: Any) -> None:
+    """Write the formula of RUN as a Python or C function, or its front as a LaTeX table."""
+    from pushgp.runs.exports import new_file
+    from pushgp.runs.saved import open_run
+
+    check_not_read(out, run)
+    source = open_run(run).source(**options)
+    if out or not as_json:
+        with new_file(out, force) if out else nullcontext(sys.stdout) as file:
+            file.write(source)
+    if as_json:
+        write_json({"source": source})
 
 
 @click.command(epilog="Example: pushgp lineage run.db --format newick --out run.tree")

@@ -116,15 +116,18 @@ class Evolution:
         for number in count(first):
             left = (self.budget.evaluations or 2**62) - evaluations
             stage = Stage(self.seed, number, "", self.threads, population, ancestry)
+            room = min(self.population_size, left)
+            newcomers = self.problem.newcomers(room // 10, stage.part("newcomers"))
             if population is None or stalled >= self.patience:
                 record, census = math.inf, None
-                founders = self._run("start", stage, min(self.population_size, left))
+                founders = self._run("start", stage, room - len(newcomers or ()))
+                founders = founders.join(newcomers) if newcomers else founders
                 born = self._score(
                     stage, getattr(self.engine, "as_founders", lambda g: g)(founders)
                 )
                 population, scored = _enrolled(born, np.full((len(born), 2), -1), stage), len(born)
             else:
-                population, scored, census = self._breed(stage, population, left)
+                population, scored, census = self._breed(stage, population, left, newcomers)
             if ancestry is not None and population.ids is not None:
                 ancestry.prune(population.ids)
 
@@ -133,7 +136,8 @@ class Evolution:
                 record, stalled = standing, 0
             evaluations += scored
             before, seconds = seconds, time.perf_counter() - began
-            reason = self._spent(number, evaluations, 2 * seconds - before)
+            others = 0 if self.budget.seconds is None else self.problem.other_seconds()
+            reason = self._spent(number, evaluations, 2 * seconds - before + others)
             reason = "solved" if self.problem.is_solved(population) else reason
             yield Generation(
                 *(number, population, evaluations, seconds, reason, census, ancestry),
@@ -146,7 +150,7 @@ class Evolution:
         return self.stages[name](*arguments, replace(stage, name=name))
 
     def _breed(
-        self, stage: Stage, population: Population, most: int
+        self, stage: Stage, population: Population, most: int, newcomers: Genomes | None
     ) -> tuple[Population, int, Census | None]:
         """The next population, how many of it were evaluated, and any census of its births."""
         survivors = population.take(self._indices("survive", stage, population))
@@ -154,12 +158,15 @@ class Evolution:
             raise InputError("the survive stage left no room for children")
         rescored = len(survivors) if self.problem.cases_change and len(survivors) < most else 0
         children = min(self.population_size - len(survivors), most - rescored)
-        parents = self._indices("select", stage, population, children)
+        newcomers = newcomers if newcomers and len(newcomers) < children else None
+        parents = self._indices("select", stage, population, children - len(newcomers or ()))
         genomes = self._run("vary", stage, population.genomes, parents)
+        couples = _couples(genomes, parents)
+        if newcomers:
+            genomes = genomes.join(newcomers)
+            couples = np.vstack([couples, np.full((len(newcomers), 2), -1)])
         scored = self._score(stage, survivors.genomes.join(genomes) if rescored else genomes)
-        scored = _enrolled(
-            scored, _couples(genomes, parents), stage, survivors.ids if rescored else None
-        )
+        scored = _enrolled(scored, couples, stage, survivors.ids if rescored else None)
         keeps_errors = len(survivors) and not self.problem.cases_change
         census = genomes.census if isinstance(genomes, Brood) else None
         return survivors.join(scored) if keeps_errors else scored, len(scored), census

@@ -20,12 +20,20 @@ class Objective(ABC):
     def evaluate(self, genomes: Genomes, stage: Stage) -> ArrayLike:
         """An error from 0 up for each genome, or a row of them. It may improve genomes in place."""
 
+    def newcomers(self, most: int, stage: Stage) -> Genomes | None:
+        """Asked as a generation begins: genomes of its own making, to stand in for children."""
+        return None
+
     def standing(self, population: Population) -> float:
         """What must keep falling to put a restart off."""
         return float(population.errors.min())
 
     def is_solved(self, population: Population) -> bool:
         return bool(population.errors.min() == 0)
+
+    def other_seconds(self) -> float:
+        """What its work before and after the loop takes, which a time limit must leave room for."""
+        return 0.0
 
     def state(self) -> dict[str, Any]:
         """What it has learnt during a run, for a checkpoint: plain data, arrays and genomes."""

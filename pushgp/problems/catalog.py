@@ -1,17 +1,13 @@
 """Finding a problem by its name: a built-in one, or `file.py:name`."""
 
-import runpy
-import sys
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
 from importlib import import_module
-from inspect import isfunction, signature
-from pathlib import Path
+from inspect import signature
 from typing import Any
 
-from pushgp.errors import InputError, UserCodeError, unknown
+from pushgp.errors import InputError, unknown
 from pushgp.problems.base import BaseProblem
-from pushgp.push.custom import describe
+from pushgp.push.user_files import variables_of
 
 # The module of each, and the first arguments of its `make`. Any others are the problem's options.
 BUILT_IN: dict[str, tuple[str, tuple[int, ...]]] = {
@@ -54,36 +50,7 @@ def find_problem(problem: BaseProblem | str, **options: Any) -> BaseProblem:
 
 
 def problems_in(path: str) -> Mapping[str, BaseProblem]:
-    problems = {name: p for name, p in _variables_of(path).items() if isinstance(p, BaseProblem)}
+    problems = {name: p for name, p in variables_of(path).items() if isinstance(p, BaseProblem)}
     if not problems:
         raise InputError(f"{path} defines no Problem")
     return problems
-
-
-def find_function(address: str) -> Callable[..., Any]:
-    path, _, name = address.rpartition(":")
-    if not path.endswith(".py"):
-        raise InputError(f"a function is given as file.py:name, not as {address!r:.80}")
-    functions = {key: value for key, value in _variables_of(path).items() if isfunction(value)}
-    if name not in functions:
-        raise unknown(f"function in {path}:", name, functions)
-    return functions[name]
-
-
-def _variables_of(path: str) -> dict[str, Any]:
-    """Run a user's file, which also defines its instructions."""
-    if not Path(path).is_file():
-        raise InputError(f"there is no file {path!r}")
-    return _run_once(path, Path(path).resolve(), Path(path).read_bytes())
-
-
-@lru_cache(16)
-def _run_once(path: str, *_identity: object) -> dict[str, Any]:
-    """A worker loads a file for each task, and each run would define its instructions anew."""
-    sys.path.insert(0, str(Path(path).resolve().parent))  # as when Python runs a script
-    try:
-        return runpy.run_path(path)
-    except InputError as error:
-        raise InputError(describe(error)) from error
-    except (Exception, SystemExit) as error:
-        raise UserCodeError(describe(error)) from error

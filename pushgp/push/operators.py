@@ -33,6 +33,10 @@ def operator_named(word: str, place: str = "") -> Operator:
     return OPERATORS[name]
 
 
+def is_operator(word: str) -> bool:
+    return _SPELLINGS.get(word.lower(), word.lower()) in OPERATORS
+
+
 def operators_named(words: str | Iterable[str]) -> list[Operator]:
     """Read a choice of operators: a list of names, or one text with commas or spaces."""
     if isinstance(words, set | frozenset):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from pushgp.errors import InputError, check_count
-from pushgp.interpreter import Job
+from pushgp.interpreter import Job, operator_failures
 
 MAX_THREADS = 1024
 
@@ -40,3 +40,11 @@ def run_job(job: Job, threads: int) -> None:
                 helper.result()
     finally:
         job.cancel()
+    raise_operator_failure()
+
+
+def raise_operator_failure() -> None:
+    """Compiled loops cannot raise, so what a user's operator raised waits for their end."""
+    if failures := operator_failures[:1]:
+        operator_failures.clear()
+        raise failures[0]

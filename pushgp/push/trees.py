@@ -1,5 +1,6 @@
 """Trees: formulas that are straight-line Push programs."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -66,7 +67,8 @@ class Tree(Drawable, Program):
 
     def infix(self) -> str:
         """The text that `parse_formula` reads back. It is SymPy's syntax too."""
-        return self.fold(_infix_number, lambda index: (self.name_of(index), _ATOM), _infix_call)[0]
+        number = _infix_number if "pi" in self.variables else _infix_constant
+        return self.fold(number, lambda index: (self.name_of(index), _ATOM), _infix_call)[0]
 
     def prefix(self) -> str:
         """The text that `parse_tree` reads back."""
@@ -116,6 +118,10 @@ def _infix_number(value: float) -> tuple[str, int]:
     return text, _SIGNED if text.startswith("-") else _ATOM
 
 
+def _infix_constant(value: float) -> tuple[str, int]:
+    return ("pi", _ATOM) if value == math.pi else _infix_number(value)
+
+
 def _infix_call(name: str, a: tuple[str, int], b: tuple[str, int] = ("", 0)) -> tuple[str, int]:
     if name in _BINDING:
         binding = _BINDING[name]
@@ -128,7 +134,7 @@ def _infix_call(name: str, a: tuple[str, int], b: tuple[str, int] = ("", 0)) -> 
     if name == "neg":  # -2 would read back as one number
         is_number = a[1] == _ATOM and a[0][0].isdigit()
         return f"-({a[0]})" if is_number else f"-{_bracket(a, _POWER)}", _SIGNED
-    return f"{name}({a[0]})", _ATOM
+    return f"{name}({a[0]}, {b[0]})" if b[0] else f"{name}({a[0]})", _ATOM
 
 
 def _bracket(expression: tuple[str, int], least: int) -> str:

@@ -29,14 +29,16 @@ Product = tuple[tuple[Base, float], ...]  # bases with their exponents, in order
 Sum = tuple[tuple[Product, float], ...]  # products with their coefficients, in order
 
 _VARIABLE, _BRACKETS = "", "~"  # these sort first and last among factors
-_ODD, _EVEN = ("sin", "tanh"), ("cos", "abs")
+_ODD, _EVEN = ("sin", "tan", "tanh", "asin", "atan"), ("cos", "abs")
 
 
-def simplify(tree: Tree, positive: Collection[int] = (), with_exp: bool = True) -> Tree:
+def simplify(
+    tree: Tree, positive: Collection[int] = (), with_exp: bool = True, unscaled: bool = False
+) -> Tree:
     """An equal tree wherever the variables listed in `positive` are. Its constants are merged.
 
-    `with_exp` lets a constant's power be written with exp. Raises ArithmeticError if a
-    constant in the tree has no finite value.
+    `with_exp` lets a constant's power be written with exp, and `unscaled` drops an outermost scale
+    and offset. Raises ArithmeticError if a constant in the tree has no finite value.
     """
 
     def apply(name: str, a: Sum, b: Sum = ()) -> Sum:
@@ -48,6 +50,8 @@ def simplify(tree: Tree, positive: Collection[int] = (), with_exp: bool = True) 
     total = tree.fold(
         _constant, lambda index: _alone(Base(_VARIABLE, (), index, index in positive)), apply
     )
+    if unscaled and (varying := tuple(term for term in total if term[0])):
+        total = _as_sum(_as_term(varying)[0], 1.0)
     return Tree(_write_sum(total), tree.variables)
 
 
@@ -145,6 +149,8 @@ def _apply(name: str, a: Sum, b: Sum = ()) -> Sum:
             if (exponent := _value_of(b)) is not None:
                 return _raise(a, exponent)
             return _alone(Base(name, (a, b), positive=_is_positive(a)))
+    if OPERATORS[name].arity == 2:
+        return _alone(Base(name, (a, b)))
     if (value := _value_of(a)) is not None:
         call = Tree([(Op.FLOAT_LITERAL, value), (OPERATORS[name].op, 0)])
         return _constant(float(evaluate_formulas([call], [[]])[0, 0]))

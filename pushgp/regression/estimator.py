@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
@@ -9,20 +10,27 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pushgp.errors import check_count
+from pushgp.errors import InputError, check_count, check_flag
 from pushgp.evolution.loop import Budget, Generation
-from pushgp.push.batches import evaluate_formulas
 from pushgp.push.trees import Tree
+from pushgp.push.values import listed
+from pushgp.regression import exports
+from pushgp.regression.holdout import held_out, r_squared
+from pushgp.regression.losses import LossFunction
+from pushgp.regression.model import Model
+from pushgp.regression.observations import error_bars, labels_of, observations_of, sample_weights
 from pushgp.regression.samples import Floats
-from pushgp.regression.search import FormulaSearch
-from pushgp.regression.symbols import safe_symbols, to_latex, to_sympy
+from pushgp.regression.search import OPERATORS, FormulaSearch, Outcome, Wishes
+from pushgp.regression.symbols import aliases_of, safe_symbols, to_latex, to_sympy
+from pushgp.regression.units import units_for
 
-OPERATORS = ("+", "-", "*", "/", "pow", "sqrt", "exp", "log", "sin", "cos", "tanh", "abs")
-DEFAULT_EVALUATIONS = 1_000_000
+DEFAULT_EVALUATIONS = 400_000
+
+Listener = Callable[[Generation, FormulaSearch], None]
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -32,11 +40,30 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     max_time, max_evaluations, max_generations
         The search ends at the first of these that is set, or on an exact fit. With none set, it
-        takes a million evaluations. Without `max_time`, one seed always gives one result.
+        takes 400,000 evaluations. Without `max_time`, one seed always gives one result.
     operators
-        What formulas may be built from.
-    max_size
-        The most nodes in a tree, before its scale and offset are added.
+        What formulas may be built from: names, "default" for the usual ones, and NumPy functions.
+    max_size, max_nesting
+        The most nodes in a tree, before its scale and offset; and how deeply functions may nest.
+    loss
+        "squared", "absolute", "relative", "log", "robust", or a function of `y` and predictions.
+        "auto" is least squares, but sets wild rows aside and sees noise that grows with the target.
+    formula
+        A formula to fit in place of a search, such as "c1*x/(c2 + x)"; or a list of them.
+    compare
+        Whether to search as well, so that `front_` shows the formula beside what is found.
+    guess
+        A formula, or a list of them, for the search to start from.
+    template
+        An outer form with holes for the search to fill, such as "c1*sin(f(x)) + g(x, z)".
+    start
+        Starting values for constants, by name.
+    warm_start
+        Whether a further `fit` goes on from the last one's formulas.
+    units
+        Units by column name, with "y" or its name for the target; or "headers", as in "T (K)".
+    test_share
+        The share of rows that are kept back from the search, to give `r2_test_`.
     population_size
         Trees in each generation.
     settings
@@ -49,17 +76,25 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     front_
-        A DataFrame of formulas, by growing `size` and falling `rmse`.
-    formulas_
-        The same formulas, as trees.
+        A DataFrame of formulas, by growing `size` and falling `loss`; then any that were given.
+    models_, formulas_
+        The same formulas with their constants' errors, and as trees.
     best_index_
         The row of `front_` that methods use when they get no `index`.
+    constants_, constant_units_, covariance_, reduced_chi2_
+        Of that formula. Standard errors and intervals assume that its form is right.
+    loss_, outliers_
+        The loss that was used, and the places of any rows that were set aside.
+    test_rows_, r2_test_
+        Which rows were kept back, and R² on them.
     symbols_
         Each symbol in the formulas, with its column's name.
     stop_reason_
-        "solved", "time", "evaluations", "generations" or "interrupted".
+        "solved", "time", "evaluations", "generations", "interrupted", or "fitted" with no search.
     seed_, evaluations_
         As `random_state` and `max_evaluations`, these repeat the fit.
+    estimators_
+        If y has several columns, an estimator for each.
     """
 
     def __init__(
@@ -68,8 +103,18 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         max_time: float | None = None,
         max_evaluations: int | None = None,
         max_generations: int | None = None,
-        operators: str | Iterable[str] = OPERATORS,
+        operators: str | Iterable[Any] = OPERATORS,
         max_size: int = 40,
+        max_nesting: int | None = None,
+        loss: str | LossFunction = "auto",
+        formula: str | Iterable[str] | None = None,
+        compare: bool = False,
+        guess: str | Iterable[str] | None = None,
+        template: str | None = None,
+        start: Mapping[str, float] | None = None,
+        warm_start: bool = False,
+        units: str | Mapping[str, str] | None = None,
+        test_share: float = 0.0,
         population_size: int = 1000,
         settings: Mapping[str, Any] | None = None,
         n_jobs: int | None = 1,
@@ -80,6 +125,16 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_generations = max_generations
         self.operators = operators
         self.max_size = max_size
+        self.max_nesting = max_nesting
+        self.loss = loss
+        self.formula = formula
+        self.compare = compare
+        self.guess = guess
+        self.template = template
+        self.start = start
+        self.warm_start = warm_start
+        self.units = units
+        self.test_share = test_share
         self.population_size = population_size
         self.settings = settings
         self.n_jobs = n_jobs
@@ -89,12 +144,24 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self,
         X: ArrayLike,
         y: ArrayLike,
-        listener: Callable[[Generation, FormulaSearch], None] | None = None,
+        listener: Listener | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        sigma: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        by: ArrayLike | None = None,
     ) -> Self:
-        """Search, and call `listener` after each generation. Ctrl-C keeps the best so far."""
-        search, evaluations, reason = self.begin_search(X, y), 0, None
+        """Search, and call `listener` after each generation. Ctrl-C keeps the best so far.
+
+        `sigma` is each row's error bar. Rows of one of the `groups` are tested or searched
+        together. Each category in `by` gets its own constants.
+        """
+        extras = {"sample_weight": sample_weight, "sigma": sigma, "groups": groups, "by": by}
+        if y is not None and len(shape := np.shape(np.asarray(y))) == 2 and shape[1] > 1:
+            return self._fit_each(X, pd.DataFrame(y), listener, extras)
+        search, evaluations, reason = self.begin_search(X, y, **extras), 0, None
         try:
-            for generation in search:
+            for generation in search if search.wishes.searches else ():
                 evaluations, reason = generation.evaluations, generation.stop_reason
                 if listener:
                     listener(generation, search)
@@ -104,76 +171,188 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn("the search was interrupted; this is the best so far", stacklevel=2)
         return self
 
-    def begin_search(self, X: ArrayLike, y: ArrayLike) -> FormulaSearch:
+    def _fit_each(
+        self, X: ArrayLike, Y: pd.DataFrame, listener: Listener | None, extras: dict[str, Any]
+    ) -> Self:
+        earlier = getattr(self, "estimators_", []) if self.warm_start else []
+        self._forget()
+        validate_data(self, X, Y, multi_output=True)
+        estimators = earlier if len(earlier) == Y.shape[1] else [clone(self) for _ in Y.columns]
+        sigma = extras.pop("sigma")
+        for place, estimator in enumerate(estimators):
+            own = np.asarray(sigma)[:, place] if np.shape(sigma) == Y.shape else sigma  # type: ignore[arg-type]
+            estimator.set_params(**self.get_params())
+            if isinstance(self.units, Mapping):
+                others = set(Y.columns) - {Y.columns[place]}
+                estimator.units = {k: unit for k, unit in self.units.items() if k not in others}
+            estimator.fit(X, Y.iloc[:, place], listener, sigma=own, **extras)
+        fronts = {name: one.front_ for name, one in zip(Y.columns, estimators, strict=True)}
+        self.estimators_, self.front_ = estimators, pd.concat(fronts, names=["target", "index"])
+        return self
+
+    def _forget(self) -> None:
+        """A failed fit must not leave old formulas in use."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
+    def begin_search(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        sigma: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+    ) -> FormulaSearch:
         """The first part of `fit`, for those who drive the search themselves."""
-        self.__dict__.pop("formulas_", None)  # a failed fit must not leave old formulas in use
-        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        began, is_warm = time.perf_counter(), check_flag("warm_start", self.warm_start)
+        earlier = self.models_ if is_warm and hasattr(self, "models_") else []
+        if earlier:
+            X, seed = self._inputs(X, as_array=False), self.seed_ + 1
+        else:
+            self._forget()
+            seed = self._seed()
+        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, reset=not earlier)
         target = check_array(target, ensure_2d=False, dtype=np.float64, input_name="y")
         columns = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
-        self.symbols_ = dict(zip(safe_symbols(list(columns)), columns, strict=True))
-        self.seed_ = self._seed()
-        return FormulaSearch(
-            table,
-            target,
-            list(self.symbols_),
+        symbols = dict(zip(safe_symbols(list(columns)), columns, strict=True))
+        weights = None if sample_weight is None else sample_weights(sample_weight, len(target))
+        bars = None if sigma is None else error_bars(sigma, len(target))
+        labels = None if by is None else labels_of(by, len(target), "by")
+        groups = None if groups is None else labels_of(groups, len(target), "groups")
+        # A warm start keeps its split, or it would be tested on rows that it had searched.
+        split_seed = self._split_seed if earlier else seed
+        is_test = held_out(table, self.test_share, split_seed, groups, labels)
+        given = table, target, weights, bars, labels
+        kept = [a if a is None or not is_test.any() else a[~is_test] for a in given]
+        wishes = self._wishes(symbols, getattr(y, "name", None))
+        search = FormulaSearch(
+            observations_of(*kept), list(symbols), wishes, self.budget(), self.population_size, seed, self.n_jobs
+        )
+        search.go_on_from(earlier)
+        search.problem.began = began
+        search.tested = is_test, *(None if a is None else a[is_test] for a in (table, target, labels))
+        self.symbols_, self.seed_, self._split_seed = symbols, seed, split_seed
+        return search
+
+    def _wishes(self, symbols: dict[str, str], target: object) -> Wishes:
+        formulas, guesses = _texts(self.formula, "formula"), _texts(self.guess, "guess")
+        searches = check_flag("compare", self.compare) or not formulas
+        if not searches and (guesses or self.template):
+            raise InputError("a formula is fitted with no search, so it takes no guess or template")
+        if not isinstance(self.start, Mapping | None):
+            raise InputError(f"start must map constants' names to values, not {self.start!r:.40}")
+        return Wishes(
             operators=self.operators,
             max_size=self.max_size,
+            max_nesting=self.max_nesting,
+            loss="squared" if formulas and self.loss == "auto" else self.loss,
             settings=self.settings or {},
-            budget=self.budget(),
-            population_size=self.population_size,
-            seed=self.seed_,
-            n_jobs=self.n_jobs,
+            formulas=formulas,
+            guesses=guesses,
+            template=self.template,
+            start=self.start or {},
+            searches=searches,
+            aliases=aliases_of(list(symbols.values())),
+            units=units_for(self.units, list(symbols.values()), target),
         )
 
     def end_search(self, search: FormulaSearch, evaluations: int, stop_reason: str | None) -> None:
         """Take the search's front."""
-        front = search.front()
-        self.evaluations_, self.stop_reason_ = evaluations, stop_reason
-        self.formulas_ = [entry.tree for entry in front]
-        self.best_index_ = int(np.argmin([entry.cost for entry in front]))
-        errors = np.array([entry.error for entry in front])
-        self.front_ = pd.DataFrame(
-            {
-                "size": [len(tree) for tree in self.formulas_],
-                "rmse": np.sqrt(errors) * search.problem.spread,
-                "r2": 1 - errors,
-                "formula": [str(tree) for tree in self.formulas_],
-            }
-        )
+        outcome = search.outcome()
+        entries, searches = outcome.entries, search.wishes.searches
+        is_test, X_test, y_test, labels = search.tested
+        front = _front(outcome, search)
+        if is_test.any():
+            predictions = (e.model.predict(X_test, labels, self.n_jobs) for e in entries)
+            scores = [r_squared(y_test, predicted) for predicted in predictions]
+            front.insert(3, "r2_test", np.array(scores, np.float64))
+        self.evaluations_, self.stop_reason_ = (evaluations, stop_reason) if searches else (0, "fitted")
+        self.models_, self.front_ = [entry.model for entry in entries], front
+        self.best_index_ = min(range(len(entries)), key=lambda i: (not entries[i].is_given, entries[i].cost))
+        self.loss_, self.outliers_ = outcome.loss, np.flatnonzero(~is_test)[outcome.outliers]
+        self.test_rows_ = is_test
+        best, row = self.model(), front.iloc[self.best_index_]
+        self.constants_, self.constant_units_ = best.constants, best.constant_units
+        self.covariance_ = best.covariances
+        self.reduced_chi2_, self.r2_test_ = (_finite(row.get(k)) for k in ("reduced_chi2", "r2_test"))
 
-    def predict(self, X: ArrayLike, index: int | None = None) -> Floats:
-        """A formula's values. A DataFrame's columns are matched by name."""
-        formula = self.tree(index)
+    def model(self, index: int | None = None) -> Model:
+        """A formula of the front, with its constants and their errors."""
+        check_is_fitted(self)
+        if hasattr(self, "estimators_"):
+            raise InputError("there are several targets; take one's own estimator from estimators_")
+        count = len(self.models_)
+        index = self.best_index_ if index is None else index
+        return self.models_[check_count("the index into the front", index, -count, count - 1)]
+
+    @property
+    def formulas_(self) -> list[Tree]:
+        return [model.tree for model in self.models_]
+
+    def _inputs(self, X: ArrayLike, as_array: bool = True) -> Any:
         names = getattr(self, "feature_names_in_", None)
         if names is not None and isinstance(X, pd.DataFrame) and set(names) <= set(X.columns):
             X = X[names]
-        table = validate_data(self, X, dtype=np.float64, reset=False)
-        values: Floats = evaluate_formulas([formula], table, self.n_jobs)[0]
-        return values
+        return validate_data(self, X, dtype=np.float64, reset=False) if as_array else X
+
+    def predict(self, X: ArrayLike, index: int | None = None, *, by: ArrayLike | None = None) -> Floats:
+        """A formula's values. A DataFrame's columns are matched by name."""
+        if hasattr(self, "estimators_"):
+            return np.column_stack([one.predict(X, index, by=by) for one in self.estimators_])
+        return self.model(index).predict(self._inputs(X), by, self.n_jobs)
+
+    def predict_interval(
+        self,
+        X: ArrayLike,
+        index: int | None = None,
+        *,
+        level: float = 0.95,
+        observation: bool = False,
+        sigma: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+    ) -> tuple[Floats, Floats]:
+        """The lower and upper ends for a formula's value, assuming that its form is right.
+
+        With `observation`, or with the new rows' `sigma`, they are for a new measurement.
+        """
+        return self.model(index).interval(self._inputs(X), level, observation, sigma, by)
 
     def tree(self, index: int | None = None) -> Tree:
         """A formula of the front. `str` of it is text in SymPy's syntax."""
-        check_is_fitted(self, "formulas_")
-        count = len(self.formulas_)
-        if index is None:
-            index = self.best_index_
-        return self.formulas_[check_count("the index into the front", index, -count, count - 1)]
+        return self.model(index).tree
 
     def sympy(self, index: int | None = None) -> Any:
+        if hasattr(self, "estimators_"):
+            return [one.sympy(index) for one in self.estimators_]
         return to_sympy(self.tree(index))
 
-    def latex(self, index: int | None = None) -> str:
+    def latex(self, index: int | None = None) -> Any:
+        if hasattr(self, "estimators_"):
+            return [one.latex(index) for one in self.estimators_]
         return to_latex(self.tree(index), list(self.symbols_.values()))
+
+    def to_python(self, index: int | None = None, name: str = "formula") -> str:
+        """The source of a function that needs only NumPy."""
+        return exports.to_python(self.model(index), list(self.symbols_.values()), name)
+
+    def to_c(self, index: int | None = None, name: str = "formula") -> str:
+        return exports.to_c(self.model(index), list(self.symbols_.values()), name)
+
+    def to_latex_table(self) -> str:
+        chosen, rows = self.models_.index(self.model()), self.front_.to_dict("records")
+        return exports.to_latex_table(self.models_, rows, list(self.symbols_.values()), chosen)
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
         """In a notebook, the front; before fitting, scikit-learn's own display."""
-        if not hasattr(self, "formulas_"):
+        if not hasattr(self, "models_"):
             return super()._repr_html_  # type: ignore[no-any-return]
         return lambda: f"<p><code>{escape(str(self.tree()))}</code></p>{self.front_.to_html()}"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        if not hasattr(self, "formulas_"):
+        if not hasattr(self, "models_"):
             return dict(super()._repr_mimebundle_(**options))
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
@@ -186,7 +365,42 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         budget = Budget(self.max_generations, self.max_evaluations, self.max_time)
         return budget.or_evaluations(DEFAULT_EVALUATIONS)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An estimator that version 0.2 fitted has bare trees, and fewer parameters."""
+        if trees := state.pop("formulas_", None):
+            models = [Model.bare(str(tree), list(tree.variables)) for tree in trees]
+            state |= {"models_": models, "_split_seed": 0}
+        super().__setstate__(vars(SymbolicRegressor()) | state)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "front_")
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.non_deterministic = self.max_time is not None
+        tags.target_tags.multi_output = True
         return tags
+
+
+def _texts(given: str | Iterable[str] | None, name: str) -> list[str]:
+    return [] if given is None else [given] if isinstance(given, str) else listed(given, name)
+
+
+def _finite(value: Any) -> float | None:
+    return float(value) if value is not None and np.isfinite(value) else None
+
+
+def _front(outcome: Outcome, search: FormulaSearch) -> pd.DataFrame:
+    entries = outcome.entries
+    columns: dict[str, Any] = {
+        "size": [entry.size for entry in entries],
+        "rmse": np.sqrt(outcome.errors) * search.table.spread,
+        "r2": 1 - outcome.errors,
+        "loss": [entry.error for entry in entries],
+    }
+    if search.data.has_error_bars:
+        columns["reduced_chi2"] = outcome.reduced_chi2
+    if any(entry.is_given for entry in entries):
+        columns["given"] = [entry.is_given for entry in entries]
+        columns["description_length"] = [entry.cost for entry in entries]
+    return pd.DataFrame(columns | {"formula": [str(entry.model.tree) for entry in entries]})

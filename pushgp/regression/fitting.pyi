@@ -6,6 +6,7 @@ from pushgp.interpreter import Job
 from pushgp.regression.samples import Floats, Sample
 
 ROWS_PER_PACK: int
+MOST_UNKNOWNS: int
 
 class Fitting(Job):
     errors: Floats
@@ -19,5 +20,5 @@ class Fitting(Job):
         chosen: Indices,
         steps: int,
         least_gain: float,
-        fixed: NDArray[np.uint8] | None = None,
+        predictions: Floats | None = None,
     ) -> None: ...

@@ -5,7 +5,7 @@ are projected out of each step, as in variable projection (Kaufman 1975).
 """
 
 cimport cython
-from libc.math cimport INFINITY, isfinite, sqrt
+from libc.math cimport INFINITY, isfinite, sqrt, trunc
 from libc.stdint cimport int32_t, uint8_t
 
 from pushgp.interpreter cimport (
@@ -23,14 +23,20 @@ from pushgp.interpreter cimport (
     run_formula,
     vectorised,
 )
+from pushgp.regression.expressions cimport NAMED, NEAT, PINNED, PLAIN
 
 import numpy as np
 
+from pushgp.push.operators import OPERATORS
+
 
 cdef enum:
-    MAX_UNKNOWNS = 24  # constants past these keep their values
+    MAX_UNKNOWNS = 48  # constants past these keep their values
 
 ROWS_PER_PACK = PACK
+MOST_UNKNOWNS = MAX_UNKNOWNS
+
+cdef int POW = OPERATORS["pow"].op
 
 
 cdef vectorised dot(double* result, const real* a, const real* b, Py_ssize_t packs) noexcept nogil:
@@ -65,6 +71,33 @@ cdef vectorised subtract(
 ) noexcept nogil:
     for i in range(packs * PACK):
         out[i] = a[i] - times * b[i]
+
+
+# The constants to fit. Those of one name have the same owner, which is a place in the equations.
+cdef struct Unknowns:
+    int uses
+    int points[MAX_UNKNOWNS]
+    int owners[MAX_UNKNOWNS]
+
+
+cdef int find_unknowns(Unknowns* unknowns, const Node* nodes, int size) noexcept nogil:
+    cdef int count = 0, point, mark, owner, use
+    unknowns.uses = 0
+    for point in range(size):
+        mark = nodes[point].points
+        if nodes[point].op != FLOAT_LITERAL or mark == NEAT or mark == PINNED:
+            continue
+        if mark == PLAIN and point + 1 < size and is_neat_power(nodes + point):
+            continue
+        owner = count
+        for use in range(unknowns.uses if mark >= NAMED else 0):
+            if nodes[unknowns.points[use]].points == mark:
+                owner = unknowns.owners[use]
+        if unknowns.uses < MAX_UNKNOWNS:
+            unknowns.points[unknowns.uses], unknowns.owners[unknowns.uses] = point, owner
+            unknowns.uses += 1
+            count += owner == count
+    return count
 
 
 cdef struct Fit:
@@ -112,33 +145,38 @@ cdef class Fitting(Job):
     """Fits the chosen genomes in place, and gives their errors, scales and offsets.
 
     An error is the mean of (weight × residual)². It is infinite where a formula is not finite.
+    A constant's mark says whether it is fitted.
     """
 
     cdef Node[:, ::1] genes
     cdef const int32_t[::1] lengths
     cdef const Py_ssize_t[::1] chosen
-    cdef const uint8_t[:, ::1] fixed
     cdef const double[:, ::1] ranges
     cdef object sample
     cdef const uint8_t[:, ::1] data  # the columns, then the weighted target, then the weights
     cdef Py_ssize_t rows, packs, columns
     cdef double least_gain
-    cdef bint scaled, has_fixed
+    cdef double centre, spread
+    cdef bint scaled, predicts
+    cdef double[:, ::1] predictions
     cdef int steps
     cdef double[::1] error_view, scale_view, offset_view
     cdef uint8_t[::1] bounded_view
     cdef readonly object errors, scales, offsets, bounded
 
-    def __init__(self, sample, genomes, chosen, int steps, double least_gain, fixed=None):
-        """Takes at most `steps` steps, while each promises to cut `least_gain` of the error."""
+    def __init__(self, sample, genomes, chosen, int steps, double least_gain, predictions=None):
+        """Takes at most `steps` steps, while each promises to cut `least_gain` of the error.
+
+        `predictions` gets a row for each of the chosen, in the target's own units.
+        """
         Job.__init__(self, len(chosen), 4096 // sample.data.shape[1])
         self.genes, self.lengths, self.chosen = genomes.genes, genomes.lengths, chosen
         self.sample, self.data, self.ranges = sample, sample.data.view(np.uint8), sample.ranges
         self.rows, self.packs = sample.rows, sample.data.shape[1] // PACK
         self.columns, self.scaled = len(sample.ranges), sample.scaled
         self.steps, self.least_gain = steps, least_gain
-        self.has_fixed = fixed is not None
-        self.fixed = fixed
+        self.predicts, self.predictions = predictions is not None, predictions
+        self.centre, self.spread = (sample.centre, sample.spread) if self.scaled else (0, 1)
         self.errors, self.scales, self.offsets = np.empty((3, len(chosen)))
         self.error_view, self.scale_view, self.offset_view = self.errors, self.scales, self.offsets
         self.bounded = np.empty(len(chosen), np.bool_)
@@ -150,23 +188,24 @@ cdef class Fitting(Job):
         cdef TapeOwner owner = TapeOwner(capacity, capacity, stride, width, True)
         cdef Buffer scratch = Buffer(2 * stride * width)
         cdef Py_ssize_t start = 0, stop = 0, task, index
-        cdef const uint8_t* fixed
         cdef Node* nodes
+        cdef Tape* tape = &owner.tape
+        cdef double* row
         cdef Fit fit
         with nogil:
             while self.claim(&start, &stop):
                 for task in range(start, stop):
                     index = self.chosen[task]
                     nodes, size = &self.genes[index, 0], self.lengths[index]
-                    fixed = &self.fixed[index, 0] if self.has_fixed else NULL
+                    row = &self.predictions[task, 0] if self.predicts else NULL
                     if width == sizeof(float):
-                        fit = descend(self, &owner.tape, nodes, size, fixed, <float*>scratch.start)
+                        fit = descend(self, tape, nodes, size, <float*>scratch.start, row)
                     else:
-                        fit = descend(self, &owner.tape, nodes, size, fixed, <double*>scratch.start)
+                        fit = descend(self, tape, nodes, size, <double*>scratch.start, row)
                     self.error_view[task] = fit.error
                     self.scale_view[task], self.offset_view[task] = fit.scale, fit.offset
                     self.bounded_view[task] = fit.error < INFINITY and isfinite(
-                        bound_formula(&owner.tape, nodes, size, <Interval*>&self.ranges[0, 0]).low
+                        bound_formula(tape, nodes, size, <Interval*>&self.ranges[0, 0]).low
                     )
 
 
@@ -211,63 +250,80 @@ cdef Fit measure(
 
 
 cdef void linearise(
-    Fitting job, Tape* tape, const Node* nodes, int size, const int* unknowns, int count,
-    real* scratch, Equations* equations,
+    Fitting job, Tape* tape, const Node* nodes, int size, const Unknowns* unknowns, real* scratch,
+    Equations* equations,
 ) noexcept nogil:
-    cdef const real* slopes[MAX_UNKNOWNS + 1]
+    cdef real* slopes[MAX_UNKNOWNS + 1]
     cdef real* slope
-    cdef int i, j
-    differentiate(tape, nodes, size, <real*>tape.slopes, job.packs)
-    for i in range(count):
-        slopes[i] = slope = <real*>tape.slopes + unknowns[i] * tape.stride
+    cdef const real* residuals = scratch + tape.stride
+    cdef int count = 0, i, j
+    differentiate(tape, nodes, size, <real*>tape.slopes, job.packs, False)
+    for i in range(unknowns.uses):
+        j, slope = unknowns.owners[i], <real*>tape.slopes + unknowns.points[i] * tape.stride
         weigh(job, slope, <const real*>slope)
+        if j == count:
+            slopes[j] = slope
+            count += 1
+        else:
+            subtract(slopes[j], <const real*>slopes[j], <real>-1, <const real*>slope, job.packs)
     slopes[count] = scratch
     equations.size = count + job.scaled
     for i in range(equations.size):
-        dot(&equations.gradient[i], slopes[i], <const real*>scratch + tape.stride, job.packs)
+        dot(&equations.gradient[i], <const real*>slopes[i], residuals, job.packs)
         for j in range(i + 1):
-            dot(&equations.gram[i][j], slopes[i], slopes[j], job.packs)
+            dot(&equations.gram[i][j], <const real*>slopes[i], <const real*>slopes[j], job.packs)
 
 
 cdef Fit descend(
-    Fitting job, Tape* tape, Node* nodes, int size, const uint8_t* fixed, real* scratch
+    Fitting job, Tape* tape, Node* nodes, int size, real* scratch, double* predictions
 ) noexcept nogil:
-    cdef int unknowns[MAX_UNKNOWNS]
+    cdef Unknowns unknowns
     cdef double before[MAX_UNKNOWNS]
     cdef double step[MAX_UNKNOWNS + 1]
     cdef Equations equations
-    cdef int count = 0, failures = 0, i, _step
+    cdef int count = find_unknowns(&unknowns, nodes, size), failures = 0, i, _step
     cdef double damping = 1e-3
     cdef Fit trial, best = measure(job, tape, nodes, size, scratch)
-    for i in range(size):
-        if nodes[i].op == FLOAT_LITERAL and count < MAX_UNKNOWNS and not (fixed and fixed[i]):
-            unknowns[count] = i
-            count += 1
-    if count == 0 or best.scale == 0 or best.error == INFINITY:
-        return best
-
-    for _step in range(job.steps):
+    for _step in range(job.steps if count and best.scale and best.error < INFINITY else 0):
         if failures == 0:
-            linearise(job, tape, nodes, size, unknowns, count, scratch, &equations)
+            linearise(job, tape, nodes, size, &unknowns, scratch, &equations)
         if not solve(&equations, count, damping, step):
             break
         if promised_gain(&equations, step) <= job.least_gain * best.error * job.rows:
             break
-        for i in range(count):
-            before[i] = nodes[unknowns[i]].value
-            nodes[unknowns[i]].value += step[i] / best.scale
+        for i in range(unknowns.uses):
+            before[i] = nodes[unknowns.points[i]].value
+            nodes[unknowns.points[i]].value += step[unknowns.owners[i]] / best.scale
         trial = measure(job, tape, nodes, size, scratch)
-        if trial.error < best.error and all_finite(nodes, unknowns, count):
+        if trial.error < best.error and all_finite(nodes, &unknowns):
             best, failures = trial, 0
             damping = max(damping * 0.05, 1e-6 if real is float else 1e-14)
         else:
-            for i in range(count):
-                nodes[unknowns[i]].value = before[i]
+            for i in range(unknowns.uses):
+                nodes[unknowns.points[i]].value = before[i]
             failures += 1
             damping *= 30
             if failures * 8 > job.steps:
                 break
+    if predictions:
+        if failures:
+            measure(job, tape, nodes, size, scratch)
+        rescale(
+            predictions, <const real*>tape.results[size - 1], job.rows,
+            best.scale * job.spread, best.offset * job.spread + job.centre,
+        )
     return best
+
+
+cdef inline bint is_neat_power(const Node* constant) noexcept nogil:
+    return constant[1].op == POW and 2 * constant.value == trunc(2 * constant.value)
+
+
+cdef vectorised rescale(
+    double* out, const real* values, Py_ssize_t count, double scale, double offset
+) noexcept nogil:
+    for i in range(count):
+        out[i] = scale * values[i] + offset
 
 
 cdef inline double promised_gain(const Equations* equations, const double* step) noexcept nogil:
@@ -278,9 +334,9 @@ cdef inline double promised_gain(const Equations* equations, const double* step)
     return gain
 
 
-cdef inline bint all_finite(const Node* nodes, const int* unknowns, int count) noexcept nogil:
+cdef inline bint all_finite(const Node* nodes, const Unknowns* unknowns) noexcept nogil:
     cdef int i
-    for i in range(count):
-        if not isfinite(nodes[unknowns[i]].value):
+    for i in range(unknowns.uses):
+        if not isfinite(nodes[unknowns.points[i]].value):
             return False
     return True

@@ -1,118 +1,130 @@
 """Finishing a formula: simplify it, fit it in double precision, and make its constants neat."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pushgp.engines.tree import genomes_of, tree_at
-from pushgp.push.trees import Tree
-from pushgp.regression.algebra import simplify
-from pushgp.regression.fitting import Fitting
-from pushgp.regression.samples import Sample
+from pushgp.regression.anatomy import stays_within
+from pushgp.regression.expressions import Expression, Mark, as_genomes
+from pushgp.regression.judge import MEASURE, Effort, Judge
+from pushgp.regression.neatness import neat_values_near, with_neat_marked
+from pushgp.regression.rules import Rules
+from pushgp.regression.uncertainty import Estimate, estimate, unknowns_of
 
-STEPS, LEAST_GAIN = 40, 1e-7
+FIT = Effort(40, 1e-7, True)
 SNAP_TRIES = 3  # constants tried in each round, the likeliest first
-NEAR = 0.05  # how close, relatively, a constant must be to a neat value
-DIGITS_COST = 1e-3  # the share by which shortening constants may raise the error
+DEVIATIONS = 2.0  # a neat value must be within so many standard errors
+PRUNING_DEVIATIONS = 6.0  # dropping a term is worth a try until it costs what a few nodes would
+DIGITS_COST = 0.05  # the χ² by which shortening constants may raise the error
 UNSEEN = 4e-7  # and the most, which does not show in six decimals of R²
+
+Proposal = Callable[[float, float], Iterator[float]]
 
 
 @dataclass(frozen=True)
 class Fitted:
-    tree: Tree
+    """A whole formula. Its constants are marked, and are those of the first category."""
+
+    expression: Expression
     error: float
     bounded: bool  # whether it is certainly finite all over the data's range
-    unknowns: int  # its constants that are not neat
+    estimate: Estimate
 
-
-def is_neat(value: float) -> bool:
-    return abs(value) <= 10 and (2 * value).is_integer()
+    @property
+    def unknowns(self) -> int:
+        return len(self.estimate.values)
 
 
 class Polisher:
-    """Finishes formulas on one sample. Errors under `floor` are all exact."""
+    """Finishes formulas on all of a judge's rows. Errors under its tolerance are all exact."""
 
-    def __init__(self, sample: Sample, floor: float, with_exp: bool) -> None:
-        self.with_exp = with_exp
-        self.sample = sample
-        self.floor = floor
-        self.positive = set(np.flatnonzero(sample.ranges[:, 0] > 0).tolist())
+    def __init__(self, judge: Judge, rules: Rules, has_error_bars: bool = False) -> None:
+        self.judge, self.rules, self.floor = replace(judge, scaled=False), rules, judge.tolerance
+        self.has_error_bars = has_error_bars
 
-    def fit(self, trees: Sequence[Tree], steps: int = STEPS) -> list[Fitted]:
-        """Fit the constants that are not neat."""
-        genomes = genomes_of(trees, max(map(len, trees)))
-        fixed = np.zeros(genomes.genes.shape, np.uint8)
-        for index, tree in enumerate(trees):
-            fixed[index, : len(tree)] = [is_neat(value) for _, value in tree.postfix]
-        job = Fitting(self.sample, genomes, np.arange(len(trees)), steps, LEAST_GAIN, fixed)
-        job.work()
-        fitted = [tree_at(genomes, index) for index in range(len(trees))]
-        return [
-            Fitted(tree, float(error), bool(bounded), sum(not is_neat(c) for c in tree.constants))
-            for tree, error, bounded in zip(fitted, job.errors, job.bounded, strict=True)
-        ]
+    def fit(self, expression: Expression, effort: Effort = FIT) -> Fitted:
+        judge, genomes = self.judge, as_genomes([expression])
+        fits = judge.fit(genomes, len(judge.rows), effort)
+        expression = Expression.at(genomes, 0)
+        bounded = fits.bounded[0] or stays_within(expression.genes, judge.ranges)
+        found = estimate(expression, judge.by_category[0][1], floor=self.floor)
+        return Fitted(expression, float(fits.errors[0]), bool(bounded), found)
 
-    def variants(self, tree: Tree) -> Iterator[Fitted]:
-        """The tree simplified, then forms of it with ever fewer fitted constants."""
-        (raw,) = self.fit([tree], steps=0)
-        formula = self._simplified(tree)
-        if formula is None or not formula.error <= max(2 * raw.error, self.floor):
-            formula = raw  # merging constants lost digits
-        # A snap is worth trying while the error grows by less than a few nodes would buy.
-        allowed = max(formula.error * math.exp(40 / self.sample.rows), self.floor)
-        while formula and formula.tree.inputs and formula.error <= allowed:
-            yield formula
-            formula = self._snapped(formula, allowed)
-
-    def _simplified(self, tree: Tree) -> Fitted | None:
-        with suppress(ArithmeticError, RecursionError):
-            (formula,) = self.fit([simplify(tree, self.positive, self.with_exp)])
-            # A constant may land on exactly 1 or 0.
-            again = simplify(formula.tree, self.positive, self.with_exp)
-            return self.fit([again])[0] if len(again) < len(formula.tree) else formula
-        return None
-
-    def _snapped(self, formula: Fitted, allowed: float) -> Fitted | None:
-        """The formula with one more constant made neat: the one whose change costs least."""
-        constants = formula.tree.constants
-        trials = []
-        for index, value in enumerate(constants):
-            if not is_neat(value):
-                for neat in {0.0, *_neat_values_near(value)}:
-                    changed = [*constants[:index], neat, *constants[index + 1 :]]
-                    trials.append(formula.tree.with_constants(changed))
-        if not trials:
-            return None
-        for trial in sorted(self.fit(trials, STEPS // 4), key=lambda f: f.error)[:SNAP_TRIES]:
-            neater = self._simplified(trial.tree) if trial.error <= allowed else None
-            if neater and neater.error <= allowed and neater.unknowns < formula.unknowns:
-                return neater
-        return None
-
-    def shortened(self, formula: Fitted) -> Fitted:
-        """The formula with its constants at the fewest digits that keep its error."""
-        allowed = max(
-            formula.error + min(formula.error * DIGITS_COST, UNSEEN),
-            min(self.floor, formula.error * 100),
-        )
-        constants = formula.tree.constants
-        for digits in range(3, 17):
-            rounded = formula.tree.with_constants([float(f"{c:.{digits}g}") for c in constants])
-            (short,) = self.fit([rounded], steps=0)
-            # A constant rounded to 1 would be a node that does nothing.
-            new_ones = any(
-                abs(new) == 1 != abs(old)
-                for old, new in zip(constants, rounded.constants, strict=True)
-            )
-            if short.error <= allowed and short.bounded >= formula.bounded and not new_ones:
-                return Fitted(rounded, short.error, short.bounded, formula.unknowns)
+    def simplified(self, expression: Expression) -> Fitted:
+        tidy = self.rules.tidied(expression)
+        formula = self.fit(with_neat_marked(tidy or expression))
+        if len(again := with_neat_marked(formula.expression)) and again.genes != formula.expression.genes:
+            # A constant has landed on exactly 1 or 0.
+            formula = self.fit(with_neat_marked(self.rules.tidied(again) or again))
+        if not formula.error <= self.floor:
+            raw = self.judge.fit(as_genomes([expression]), len(self.judge.rows), MEASURE).errors[0]
+            if not formula.error <= 2 * raw:  # merging constants lost digits
+                return self.fit(with_neat_marked(expression))
         return formula
 
+    def pruned(self, formula: Fitted) -> Iterator[Fitted]:
+        """Forms of it without the terms that matter least."""
+        return self._snaps(formula, lambda *_: iter([0.0]), PRUNING_DEVIATIONS)
 
-def _neat_values_near(value: float) -> list[float]:
-    """Only small ones: a fit that lands near 7.5 says little about 7.5."""
-    nearest = round(2 * value) / 2 if abs(value) < 4.25 else math.inf
-    return [nearest] if is_neat(nearest) and abs(value - nearest) <= NEAR * abs(nearest) else []
+    def neatened(self, formula: Fitted) -> Fitted:
+        """With every constant made neat that is within its error of a neat value."""
+
+        def propose(value: float, error: float) -> Iterator[float]:
+            if abs(value) <= DEVIATIONS * error:
+                yield 0.0
+            yield from neat_values_near(value, error, DEVIATIONS)
+
+        return [formula, *self._snaps(formula, propose, DEVIATIONS)][-1]
+
+    def _snaps(self, formula: Fitted, propose: Proposal, deviations: float) -> Iterator[Fitted]:
+        """One more constant is set each time: the one that the rows resist least."""
+        categories = len(self.judge.by_category)
+        allowance = (math.sqrt(categories) + deviations - 1) ** 2
+        while True:
+            spare = max(self.judge.rows.count - categories * formula.unknowns, 1)
+            allowed = max(formula.error * (1 + allowance / spare), self.floor)
+            for point, neat in self._trials(formula, propose, deviations)[:SNAP_TRIES]:
+                trial = self.simplified(formula.expression.with_constants([(point, neat, Mark.NEAT)]))
+                is_safe = trial.bounded >= formula.bounded and trial.expression.variables
+                if trial.error <= allowed and trial.unknowns < formula.unknowns and is_safe:
+                    yield (formula := trial)
+                    break
+            else:
+                return
+
+    def _trials(self, formula: Fitted, propose: Proposal, reach: float) -> list[tuple[int, float]]:
+        values, errors = formula.estimate[:2]
+        if self.has_error_bars:
+            first = self.judge.by_category[0][1]
+            errors = np.fmin(errors, estimate(formula.expression, first, True).errors)
+        marks, trials = formula.expression.nodes["points"], []
+        for (point, *_), value, error in zip(
+            unknowns_of(formula.expression), values.tolist(), errors.tolist(), strict=True
+        ):
+            for neat in propose(value, error) if marks[point] < Mark.NAMED and error > 0 else ():
+                if abs(neat - value) <= reach * error:
+                    trials.append((abs(neat - value) / error, point, neat))
+        return [(point, neat) for _, point, neat in sorted(trials)]
+
+
+def shortened(expression: Expression, judge: Judge, fewest_digits: int = 3) -> Expression:
+    """With its constants at the fewest digits that keep its error, on a judge of one category."""
+    constants = [c for c in expression.constants if c[2] not in (Mark.NEAT, Mark.PINNED)]
+    forms = [
+        expression.with_constants((p, float(f"{value:.{digits}g}"), m) for p, value, m in constants)
+        for digits in range(fewest_digits, 17)
+    ]
+    rows = len(judge.rows)
+    whole = judge.fit(as_genomes([expression]), rows, MEASURE)
+    error = float(whole.errors[0])
+    allowed = max(error + min(error * DIGITS_COST / rows, UNSEEN), min(judge.tolerance, error * 100))
+    for form in forms:
+        # A constant rounded to 1 would look like a node that does nothing.
+        pairs = zip(form.constants, expression.constants, strict=True)
+        if not any(abs(new[1]) == 1 != abs(old[1]) for new, old in pairs):
+            short = judge.fit(as_genomes([form]), rows, MEASURE)
+            if short.errors[0] <= allowed and short.bounded[0] >= whole.bounded[0]:
+                return form
+    return expression

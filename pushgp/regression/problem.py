@@ -1,204 +1,239 @@
 """Regression as a problem for the evolution loop."""
 
 import math
-from collections.abc import Iterator
+import time
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pushgp.engines.tree import genomes_of, tree_at
-from pushgp.errors import InputError, check_seed
+from pushgp.errors import check_seed
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
 from pushgp.evolution.problem import Objective
 from pushgp.evolution.stage import Stage
-from pushgp.interpreter import Op
-from pushgp.push.batches import evaluate_formulas
-from pushgp.push.operators import OPERATORS
-from pushgp.push.trees import Tree
-from pushgp.regression.fitting import Fitting
-from pushgp.regression.samples import Floats, Sample, mean_of, spread_of
+from pushgp.regression.champions import Champions, in_full
+from pushgp.regression.expressions import Expression, as_genomes
+from pushgp.regression.guided.builder import OPENING, Builder, E, Round
+from pushgp.regression.guided.pool import Member
+from pushgp.regression.judge import ERROR_FLOOR, FINAL_ROWS, MEASURE, POLE_PENALTY, Effort, Judge
+from pushgp.regression.losses import SQUARED, Loss
+from pushgp.regression.noise import PROMOTED_ROWS, Noise, refreshed, review
+from pushgp.regression.rules import Rules, burdens_of
+from pushgp.regression.whole_table import REFIT_ROWS, WholeTable
 
-HEAT_ROWS = 64  # every formula is fitted to this many rows
-FINAL_ROWS = 1024  # and the promising ones to this many
-REFIT_ROWS = 20_000  # and the finished ones to this many
-SCORING_ROWS = 2**16  # at a time, to bound memory
-REFUTING_ROWS = 8
-LARGEST_TARGET = 1e300
+HEAT_ROWS = 64  # every tree is fitted to this many rows, and the promising ones to more
 FINALIST_SHARE = 0.07
-STEPS, LEAST_GAIN = 8, 0.08
-PRECISE_STEPS = 50
-ERROR_FLOOR = 1e-11  # near this, single precision cannot tell formulas apart
-POLE_PENALTY = 4.0  # for a formula that may be undefined inside the data's range
-SHRINKING_GENERATIONS = 15  # an exact fit gets this long to lose its spare nodes
-
-_TIMES, _PLUS = (OPERATORS["mult"].op, 0.0), (OPERATORS["add"].op, 0.0)
+QUICK, PRECISE = Effort(8, 0.08), Effort(50, 0.01, True)
+TREES_PER_STEP = E('TPS',3000)  # of the guided search
+ROUNDS_PER_MEETING = E('MIX',4)  # in the others, neither search sees what the other has found
+REVIEW_GROWTH = 3  # the noise is reviewed each time that the steps have grown so many times
 
 
 class Regression(Objective):
-    """Fits trees to a table, and keeps the best tree of each size. An error is 1 − R²."""
+    """Fits trees to a table beside a guided search, and keeps the best formula of each size.
 
-    def __init__(self, X: Floats, y: Floats, seed: int = 0) -> None:
-        self.table, self.target = X, y
-        ranges = np.column_stack([X.min(axis=0), X.max(axis=0)])
-        # Trees see only the columns that vary, but they need one.
-        self.columns: list[int] = np.flatnonzero(ranges[:, 0] < ranges[:, 1]).tolist() or [0]
-        self.ranges = ranges[self.columns]
-        self.mean, self.spread = mean_of(y), spread_of(y)
-        if not (self.spread >= 1 / LARGEST_TARGET and np.abs(y).max() <= LARGEST_TARGET):
-            raise InputError("the target must stay within ±1e300, and vary by 1e-300; rescale it")
-        generator = np.random.default_rng(check_seed(seed))
-        self._use_rows(generator.choice(len(y), min(len(y), REFIT_ROWS), replace=False))
-        self.champions: dict[int, tuple[float, Tree]] = {}  # by size
+    Without a `loss`, it takes the kind of noise that the data show.
+    """
+
+    def __init__(
+        self, table: WholeTable, rules: Rules, loss: Loss | None, population_size: int, seed: int
+    ) -> None:
+        self.table, self.rules, self.loss = table, rules, loss
+        self.population_size, self.seed = population_size, check_seed(seed)
+        self.guesses: list[Expression] = []
+        self.is_guided = True
+        self.began = time.perf_counter()
+        self.champions, self.steps = Champions(), 0
         self._exact_size, self._exact_age = math.inf, 0
+        self._setup_seconds: float | None = None
+        self._front_seconds = 0, 0.0  # the step at which it was timed, and the time
+        self._use_rows(table.shuffled(np.random.default_rng(seed)))
 
-    def _use_rows(self, shuffled_rows: Indices) -> None:
-        self.shuffled_rows = shuffled_rows
-        rows = shuffled_rows[:FINAL_ROWS]
-        self.X, self.y = self.table[rows][:, self.columns], self.target[rows]
-        self.tolerance = rounding_error(self.y, self.spread)
-        width = np.float32 if suits_single_precision(self.X) else np.float64
-        self._precise = self._sample(FINAL_ROWS, np.float64)
-        self._final = self._sample(FINAL_ROWS, width)
-        self._heat = self._sample(HEAT_ROWS, width) if len(rows) > 2 * HEAT_ROWS else None
+    def _use_rows(self, shuffled_rows: Indices, noise: Noise | None = None) -> None:
+        self.shuffled_rows, self._rows = shuffled_rows, self.table.seen(shuffled_rows)
+        self.noise = noise or Noise.at_first(self.loss or SQUARED, self._rows.y)
+        self.judge = self.judge_for(self.noise)
+        self.builder = Builder(self.judge, self.rules, self.seed)
 
-    def _sample(self, rows: int, width: type) -> Sample:
-        return Sample.of(self.X[:rows], self.y[:rows], self.ranges, self.spread, True, width)
+    def judge_for(self, noise: Noise) -> Judge:
+        return noise.judge(self._rows, self.table.ranges, scaled=self.rules.template is None)
+
+    def admits(self, guess: Expression) -> bool:
+        forms = [guess, self.rules.tidied(guess, self.judge.scaled) or guess]
+        return bool(self.rules.allows(as_genomes(forms)).any())
+
+    def _change(self, noise: Noise, promoted: Indices) -> None:
+        """Judge by another noise, or with some of the table's rows brought to the front."""
+        rows, now = self.shuffled_rows, self.builder.round
+        if len(promoted):
+            others = np.flatnonzero(~np.isin(rows, promoted))
+            rows, noise = np.append(promoted, rows[others]), noise.after(len(promoted), others)
+        self._use_rows(rows, noise)
+        self.champions = self.champions.refitted(self.judge)
+        self.builder.begin(Round(now.number - now.number % ROUNDS_PER_MEETING, now.columns))
+        self._exact_size, self.cases_change = math.inf, True
+
+    def newcomers(self, most: int, stage: Stage) -> Genomes | None:
+        if self._setup_seconds is None:
+            self._setup_seconds = time.perf_counter() - self.began
+        self.cases_change, found = False, []
+        if self.guesses and stage.generation == 0:
+            found = self._crowned(self.builder.take_in(self.guesses, stage))
+        due = stage.generation * self.population_size // TREES_PER_STEP + min(stage.generation, 2)
+        while self.steps <= due and self.is_guided:
+            self.steps += 1
+            members = self._step(stage.part(str(self.steps)))
+            found += members if self._is_meeting else []
+        expressions = [member.expression for member in found[:most]]
+        return as_genomes(expressions, self.rules.max_size) if expressions else None
+
+    @property
+    def _is_meeting(self) -> bool:
+        is_turn = self.builder.round.number % ROUNDS_PER_MEETING == ROUNDS_PER_MEETING - 1
+        return is_turn or self.rules.template is not None or self._exact_size < math.inf
+
+    def _step(self, stage: Stage) -> list[Member]:
+        turns = math.log(self.steps / OPENING, REVIEW_GROWTH)
+        if turns >= 0 and math.isclose(turns, round(turns), abs_tol=1e-9) and self._exact_size == math.inf:
+            noise, missed = self.reviewed()
+            missed = missed[missed >= FINAL_ROWS]
+            if len(missed) or not noise.is_like(self.noise):
+                self._change(noise, self.shuffled_rows[missed])
+        if self.builder.is_stuck and self.champions.by_size:
+            self._begin_round(stage)
+        builder, population, evolved = self.builder, stage.population, []
+        if self._is_meeting and population is not None:
+            price = 0.3 * 10 ** (-2 * stage.part("price").generator().random())
+            scores = np.log(population.errors) + price * burdens_of(population.genomes)
+            evolved = builder.take_in([Expression.at(population.genomes, scores.argmin())], stage)
+        return self._crowned(evolved + builder.step(stage))
+
+    def _begin_round(self, stage: Stage) -> None:
+        """Two rounds in three keep to the columns that the best formula has."""
+        number = self.builder.round.number + 1
+        columns = sorted(self.champions.leader(0.02).variables) if number % 3 else []
+        is_plain = E('PLAIN','10')[number % len(E('PLAIN','10'))]=='1'
+        self.builder.begin(Round(number, columns or list(range(len(self.table.columns))), is_plain))
+        if self._is_meeting:
+            self.builder.take_in([expression for _, expression in self.champions.front], stage)
+
+    def _crowned(self, members: list[Member]) -> list[Member]:
+        judge = self.judge
+        for member in members:
+            if judge is self.judge:
+                self._crown(member.expression, member.error)
+        return members
+
+    def reviewed(self) -> tuple[Noise, Indices]:
+        """The noise that the best formulas leave; and rows that they should not be missing."""
+        front = self.champions.front
+        if not front or self.loss is SQUARED:
+            return self.noise, np.arange(0)
+        rows = min(len(self._rows), FINAL_ROWS)
+        leaders = {e.genes: e for e in map(self.champions.leader, (6 / rows, 20 / rows, 0.1, 0.4))}
+        if not (formulas := in_full(list(leaders.values()), self.judge)):
+            return self.noise, np.arange(0)
+        if self.loss:
+            return refreshed(self.judge, formulas), np.arange(0)
+        return review(self.judge_for(Noise()), formulas)
 
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
-        finalists = np.arange(len(genomes))
-        errors = np.ones(len(genomes))
-        if self._heat:
-            errors = _fit(self._heat, genomes, finalists, stage)
-            finalists = _promising(errors, genomes.lengths)
-        final_errors = _fit(self._final, genomes, finalists, stage)
+        judge, errors = self.judge, np.full(len(genomes), np.inf)
+        finalists = np.flatnonzero(self.rules.keeps_shape(genomes))
+        if len(judge.rows) > 2 * HEAT_ROWS and len(finalists):
+            heat = judge.fit(genomes, HEAT_ROWS, QUICK, finalists, stage.threads).penalised
+            errors[finalists] = heat
+            finalists = finalists[_promising(heat, genomes.lengths[finalists])]
+        final = judge.fit(genomes, FINAL_ROWS, QUICK, finalists, stage.threads).penalised
         # A few rows flatter a formula, most of all if they lack the target's large values. Without
         # this, the trees that miss the final would outrank those that reach it.
-        both = np.isfinite(errors[finalists]) & np.isfinite(final_errors)
+        both = np.isfinite(errors[finalists]) & np.isfinite(final)
         if both.any():
-            errors *= np.quantile(final_errors[both] / errors[finalists][both], 0.75)
-        errors[finalists] = final_errors
-        self._crown(genomes, finalists, errors[finalists], stage)
+            errors *= np.quantile(final[both] / errors[finalists][both], 0.75)
+        errors[finalists] = final
+        sizes = genomes.lengths[finalists]
+        for place in _best_of_each_size(final, sizes).tolist():
+            if judge is self.judge and self._may_win(sizes[place], final[place]):
+                self._crown(Expression.at(genomes, finalists[place]), final[place])
         return errors
 
-    def _crown(self, genomes: Genomes, finalists: Indices, errors: Errors, stage: Stage) -> None:
-        for place in _best_of_each_size(errors, genomes.lengths[finalists]):
-            index, error = finalists[place], errors[place]
-            size = int(genomes.lengths[index])
-            if size > self._exact_size:
-                break
-            if error <= 10 * ERROR_FLOOR:
-                error = self._precise_error(genomes, index, stage)
-            if error < self.champions.get(size, (math.inf,))[0]:
-                self.champions[size] = error, tree_at(genomes, index)
-                if error <= self.tolerance and not self._confirm(self.champions[size][1]):
-                    return
+    def _may_win(self, size: int, error: float) -> bool:
+        may_be_exact = error <= 10 * ERROR_FLOOR
+        return size <= self._exact_size and (may_be_exact or self.champions.is_record(size, error))
 
-    def _confirm(self, tree: Tree) -> bool:
+    def _crown(self, expression: Expression, error: float) -> None:
+        if not self._may_win(len(expression), error):
+            return
+        if error <= 10 * ERROR_FLOOR:
+            genomes = as_genomes([expression])
+            fits = self.judge.fit(genomes, FINAL_ROWS, PRECISE)
+            # Exact fits tie, except that one with no pole is better.
+            error = max(fits.errors[0], self.judge.tolerance / POLE_PENALTY)
+            error *= 1 if fits.bounded[0] else POLE_PENALTY
+            expression = Expression.at(genomes, 0)
+        if self.champions.is_record(len(expression), error):
+            self.champions.crown(float(error), expression)
+            if error <= self.judge.tolerance:
+                self._confirm(expression)
+
+    def _confirm(self, expression: Expression) -> None:
         """Check a fit that is exact on the sample. Other rows that refute it join the sample."""
-        for scaled in self._scaled([tree]) if len(self.target) > len(self.y) else ():
-            (misses,) = np.hstack(list(self._residuals([scaled], 1)))
-            misses = np.nan_to_num(np.abs(misses), nan=1e100).clip(max=1e100)
-            if np.mean(misses**2) > 10 * self.tolerance:
-                worst = np.argsort(-misses, kind="stable")[:REFUTING_ROWS]
-                others = self.shuffled_rows[~np.isin(self.shuffled_rows, worst)]
-                self._use_rows(np.concatenate([worst, others]))
-                self._rescore_champions()
-                return False
+        judge, table, judged = self.judge, self.table, min(len(self.judge.rows), FINAL_ROWS)
+        for whole in in_full([expression], judge) if len(table.rows) > judged else ():
+            misses = table.misses(judge.settle(whole, 1).expressions)
+            misses[self.shuffled_rows[self.noise.outliers]] = 0
+            # Beyond the rows that are fitted, as many outliers again are to be expected.
+            unseen = len(table.rows) / len(self.shuffled_rows) - 1
+            expected = math.ceil(2 * unseen * len(self.noise.outliers))
+            worst = np.argsort(-misses, kind="stable") if misses.max() ** 2 > judge.tolerance else []
+            if np.sum(misses[worst[expected:]] ** 2) > 10 * judge.tolerance * len(misses):
+                if not np.isin(worst[:PROMOTED_ROWS], self.shuffled_rows[:FINAL_ROWS]).all():
+                    self._change(self.noise, worst[:PROMOTED_ROWS])
+                return
         # With nearly as many constants as rows, anything fits.
-        unknowns = len(tree.constants) + 2
-        if 2 * unknowns <= len(self.y) + 1 or self.y.min() == self.y.max():
-            self._exact_size, self._exact_age = len(tree), 0
-        return True
-
-    def _rescore_champions(self) -> None:
-        trees = [tree for _, tree in self.champions.values()]
-        genomes = genomes_of(trees, max(self.champions))
-        job = Fitting(self._precise, genomes, np.arange(len(trees)), 0, 0)
-        job.work()
-        errors = _penalised(job).tolist()
-        self.champions = {len(t): (error, t) for error, t in zip(errors, trees, strict=True)}
-
-    def _precise_error(self, genomes: Genomes, index: int, stage: Stage) -> float:
-        job = Fitting(self._precise, genomes, np.array([index]), PRECISE_STEPS, 0.01)
-        stage.run(job)
-        # Exact fits tie, except that one with no pole is better.
-        error = max(float(job.errors[0]), self.tolerance / POLE_PENALTY)
-        return error if job.bounded[0] else error * POLE_PENALTY
+        unknowns = (len(expression.constants) + 2 * judge.scaled) * len(judge.by_category)
+        if 2 * unknowns <= judged + 1 or np.ptp(table.rows.y) == 0:
+            self._exact_size, self._exact_age = len(expression), 0
+            self.builder.pool.add(Member(expression, ERROR_FLOOR, len(expression)))
 
     def is_solved(self, population: Population) -> bool:
+        """An exact fit gets some generations to lose its spare nodes, the more if it has many."""
         self._exact_age += self._exact_size < math.inf
-        return self._exact_age > SHRINKING_GENERATIONS or self._exact_size == 1
+        return self._exact_age > (self._exact_size - 1) ** 2 / 12 or self._exact_size == 1
+
+    def other_seconds(self) -> float:
+        front = [expression for _, expression in self.champions.front]
+        if self.steps >= 1.2 * self._front_seconds[0] + 1 and front:
+            began = time.perf_counter()
+            self.judge.fit(as_genomes(front), FINAL_ROWS, MEASURE)
+            self._front_seconds = self.steps, time.perf_counter() - began
+        # Finishing takes about so many passes of the front over the rows, and some bookkeeping.
+        rows, count = self.table.rows, len(self.judge.by_category)
+        passes = 60 + (25 * min(len(rows), REFIT_ROWS) + 1.5 * len(rows)) / FINAL_ROWS
+        bookkeeping = 0.01 + 4e-3 * len(front) * count**0.8 + 4e-9 * rows.X.size
+        return (self._setup_seconds or 0) + passes * self._front_seconds[1] + bookkeeping
 
     def state(self) -> dict[str, Any]:
-        errors, trees = zip(*self.champions.values(), strict=True) if self.champions else ((), ())
+        entries = self.champions.by_size.values()
         return {
             "rows": self.shuffled_rows,
-            "errors": errors,
-            "champions": genomes_of(trees, max(self.champions, default=1)),
+            "errors": [error for error, _ in entries],
+            "champions": as_genomes([expression for _, expression in entries]),
             "exact": (self._exact_size, self._exact_age),
+            "noise": self.noise.state(),
+            "guided": self.builder.state() | {"steps": self.steps},
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._use_rows(state["rows"])
         self._exact_size, self._exact_age = state["exact"]
-        trees = [tree_at(state["champions"], row) for row in range(len(state["errors"]))]
-        self.champions = {len(t): (e, t) for e, t in zip(state["errors"], trees, strict=True)}
-
-    def scaled_champions(self) -> list[Tree]:
-        """Each champion that beats all smaller ones, with its scale and offset written in."""
-        trees, record = [], math.inf
-        for _, (error, tree) in sorted(self.champions.items()):
-            if error < record:
-                trees.append(tree)
-                record = error
-        return self._scaled(trees) if trees else []
-
-    def _scaled(self, trees: list[Tree]) -> list[Tree]:
-        genomes = genomes_of(trees, len(trees[-1]))
-        job = Fitting(self._precise, genomes, np.arange(len(trees)), PRECISE_STEPS, 1e-6)
-        job.work()
-        scaled = []
-        for index in range(len(trees)):
-            scale = float(job.scales[index]) * self.spread
-            offset = float(job.offsets[index]) * self.spread + self._precise.centre
-            if math.isfinite(scale) and math.isfinite(offset):
-                product = [(Op.FLOAT_LITERAL, scale), *tree_at(genomes, index).postfix, _TIMES]
-                scaled.append(Tree([*product, (Op.FLOAT_LITERAL, offset), _PLUS]))
-        return scaled
-
-    def on_table(self, tree: Tree) -> Tree:
-        """The tree on the whole table's columns; the search sees only those that vary."""
-        columns = self.columns
-        return Tree([(op, columns[int(v)] if op == Op.VARIABLE else v) for op, v in tree.postfix])
-
-    def errors_on_every_row(self, trees: list[Tree], n_jobs: int | None) -> list[float]:
-        totals = np.zeros(len(trees))
-        for residuals in self._residuals(trees, n_jobs):
-            with np.errstate(all="ignore"):
-                totals += np.einsum("ij,ij->i", residuals, residuals)
-        return [float(total) / len(self.target) for total in totals]
-
-    def _residuals(self, trees: list[Tree], n_jobs: int | None) -> Iterator[Floats]:
-        """In units of the target's spread, some rows at a time."""
-        trees = [self.on_table(tree) for tree in trees]
-        for start in range(0, len(self.target), SCORING_ROWS):
-            rows = slice(start, start + SCORING_ROWS)
-            residuals = evaluate_formulas(trees, self.table[rows], n_jobs)
-            with np.errstate(all="ignore"):
-                residuals -= self.target[rows]
-                residuals /= self.spread
-            yield residuals
-
-
-def _fit(sample: Sample, genomes: Genomes, chosen: Indices, stage: Stage) -> Errors:
-    job = Fitting(sample, genomes, chosen, STEPS, LEAST_GAIN)
-    stage.run(job)
-    return _penalised(job)
-
-
-def _penalised(job: Fitting) -> Errors:
-    return np.maximum(job.errors, ERROR_FLOOR) * np.where(job.bounded, 1, POLE_PENALTY)
+        errors, genomes = state["errors"], state["champions"]
+        self.champions = Champions((e, Expression.at(genomes, i)) for i, e in enumerate(errors))
+        if "guided" in state:
+            self._use_rows(state["rows"], Noise.restored(self.loss, **state["noise"]))
+            self.builder.restore(state["guided"])
+            self.steps = state["guided"]["steps"]
+        else:  # written by version 0.2, whose rows were in another order
+            self.champions = self.champions.refitted(self.judge)
 
 
 def _best_of_each_size(errors: Errors, sizes: NDArray[np.int32]) -> Indices:
@@ -210,24 +245,3 @@ def _promising(errors: Errors, sizes: NDArray[np.int32]) -> Indices:
     chosen = errors < np.quantile(errors, FINALIST_SHARE, method="lower")
     chosen[_best_of_each_size(errors, sizes)] = True
     return np.flatnonzero(chosen)
-
-
-def rounding_error(y: Floats, spread: float) -> float:
-    """The error that rounding explains, so that a fit within it is exact."""
-    with np.errstate(over="ignore"):
-        is_short = np.array_equal(y, y.astype(np.float32))
-    is_short = is_short or all(float(f"{value:.9g}") == value for value in y.tolist())
-    precision = 1e-6 if is_short else 1e-12
-    return min(precision**2 * max(float(np.mean((y / spread) ** 2)), 1), ERROR_FLOOR)
-
-
-def typical_sizes(X: Floats) -> Floats:
-    """Each column's mean magnitude."""
-    sizes: Floats = np.sum(np.abs(X) / len(X), axis=0)
-    return sizes
-
-
-def suits_single_precision(X: Floats) -> bool:
-    """Whether products of a few columns stay in range, and each varies well above rounding."""
-    sizes = typical_sizes(X)
-    return bool(np.all((sizes > 1e-3) & (sizes < 1e4) & (np.ptp(X, axis=0) > 0.02 * sizes)))

@@ -1,25 +1,56 @@
 """Rows of a table, laid out for fitting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pushgp.evolution.population import Indices
 from pushgp.regression.fitting import ROWS_PER_PACK
 
 Floats = NDArray[np.float64]
 
 
-def mean_of(y: Floats) -> float:
+def mean_of(y: Floats, weights: Floats | None = None) -> float:
     """Safe from overflow, and exact for a constant."""
-    return float(y[0] if y.min() == y.max() else np.sum(y / len(y)))
+    shares = 1 / len(y) if weights is None else weights / weights.sum()
+    return float(y[0] if y.min() == y.max() else np.sum(y * shares))
 
 
-def spread_of(y: Floats) -> float:
+def spread_of(y: Floats, weights: Floats | None = None) -> float:
     """The standard deviation, safe from overflow. A constant counts by its size, or as 1."""
     size = float(np.abs(y).max()) or 1.0
-    return size if y.min() == y.max() else size * float(np.std(y / size))
+    deviations = y / size - mean_of(y, weights) / size
+    return size * (float(np.sqrt(np.average(deviations**2, weights=weights))) or 1.0)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Observations. A row's loss is multiplied by its weight, and categories count from 0."""
+
+    X: Floats
+    y: Floats
+    weights: Floats | None = None
+    categories: Indices | None = None
+    repeats: Floats | None = None  # how many observations each row stands for
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, chosen: Any) -> "Rows":
+        X, y, *others = (getattr(self, field.name) for field in fields(self))
+        return Rows(X[chosen], y[chosen], *(None if a is None else a[chosen] for a in others))
+
+    @property
+    def full_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def count(self) -> float:
+        """Of the observations that have any weight."""
+        repeats = 1 if self.repeats is None else self.repeats
+        return float(np.sum(repeats * (self.full_weights > 0)))
 
 
 @dataclass(frozen=True)
@@ -29,7 +60,7 @@ class Sample:
     A scaled sample's target is standardised: the formula fits (y − `centre`) / `spread`.
     """
 
-    data: NDArray[np.floating[Any]]  # the columns, the weighted target and the weights
+    data: NDArray[np.floating[Any]]  # the columns, the weighted target and the weights' roots
     rows: int
     ranges: Floats  # each column's least and greatest value, in the whole table
     scaled: bool
@@ -45,11 +76,39 @@ class Sample:
         spread: float,
         scaled: bool,
         width: Any = np.float64,
+        weights: Floats | None = None,
     ) -> "Sample":
-        centre = mean_of(y) if scaled else 0.0
-        weights = np.full(len(y), 1.0 if scaled else 1 / spread)
-        data = np.vstack([X.T, (y - centre) / spread, weights])
+        centre = mean_of(y, weights) if scaled else 0.0
+        roots = np.ones(len(y)) if weights is None else np.sqrt(weights / weights.mean())
+        data = np.vstack([X.T, roots * ((y - centre) / spread), roots / (1 if scaled else spread)])
         data = np.pad(data, [(0, 0), (0, -len(y) % ROWS_PER_PACK)], "edge")
         data[-2:, len(y) :] = 0  # the padding weighs nothing
-        data = np.ascontiguousarray(data, width)
+        with np.errstate(over="ignore"):
+            data = np.ascontiguousarray(data, width)
         return cls(data, len(y), ranges, scaled, centre, spread)
+
+    @property
+    def columns(self) -> Floats:
+        return np.asarray(self.data[:-2], np.float64)
+
+    @property
+    def roots(self) -> Floats:
+        """What multiplies a residual, in the target's own units."""
+        return np.asarray(self.data[-1], np.float64) / (self.spread if self.scaled else 1)
+
+    @property
+    def target(self) -> Floats:
+        """The target in its own units, times `roots`."""
+        return np.asarray(self.data[-2], np.float64) + self.centre * self.roots
+
+
+def typical_sizes(X: Floats) -> Floats:
+    """Each column's mean magnitude."""
+    sizes: Floats = np.sum(np.abs(X) / len(X), axis=0)
+    return sizes
+
+
+def suits_single_precision(X: Floats) -> bool:
+    """Whether products of a few columns stay in range, and each varies well above rounding."""
+    sizes = typical_sizes(X)
+    return bool(np.all((sizes > 1e-5) & (sizes < 1e6) & (np.ptp(X, axis=0) > 0.002 * sizes)))

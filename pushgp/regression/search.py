@@ -1,140 +1,248 @@
 """A search for formulas: the evolution loop on a table, then the front of what it found."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields, replace
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from pushgp.engines.tree import TreeEngine
-from pushgp.errors import InputError, unknown
-from pushgp.evolution.loop import Budget, Evolution, Generation
-from pushgp.interpreter import Op
-from pushgp.push.operators import operators_named
-from pushgp.push.trees import Tree
-from pushgp.regression.front import Entry, build_front, description_length, shortlist
-from pushgp.regression.polishing import Fitted, Polisher
-from pushgp.regression.problem import FINAL_ROWS, REFIT_ROWS, Regression, typical_sizes
-from pushgp.regression.samples import Floats, Sample
+import numpy as np
 
-PATIENCE = 30
-# How often each operator is drawn, where that is not once.
-DRAWS = {"add": 2, "sub": 2, "mult": 4, "div": 3}
-TUNABLE = {field.name for field in fields(TreeEngine)} - {
-    "variables",
-    "operators",
-    "max_size",
-    "primitives",
-}
+from pushgp.engines.tree import TreeEngine
+from pushgp.errors import InputError, check_count, unknown
+from pushgp.evolution.loop import Budget, Evolution, Generation
+from pushgp.evolution.population import Genomes, Indices
+from pushgp.evolution.stage import Stage
+from pushgp.push.operators import operators_named
+from pushgp.push.own_operators import formula_operator
+from pushgp.push.trees import Tree
+from pushgp.push.values import listed
+from pushgp.regression.champions import in_full
+from pushgp.regression.expressions import Expression, Mark
+from pushgp.regression.finishing import Entry, Finisher, Naming
+from pushgp.regression.forms import WORD, Form, fit_form, read_form
+from pushgp.regression.judge import FINAL_ROWS, Judge
+from pushgp.regression.losses import SQUARED, LossFunction, loss_for
+from pushgp.regression.model import Model
+from pushgp.regression.noise import Noise, refreshed
+from pushgp.regression.observations import Observations
+from pushgp.regression.problem import Regression
+from pushgp.regression.rules import Rules
+from pushgp.regression.samples import Floats, typical_sizes
+from pushgp.regression.templates import read_template
+from pushgp.regression.units import Units
+from pushgp.regression.whole_table import WholeTable
+
+OPERATORS = ("+", "-", "*", "/", "pow", "sqrt", "exp", "log", "sin", "cos", "tanh", "abs", "asin")
+SETTINGS = {"patience": 30, "max_depth": 20}
+# How often each operator is drawn, where that is not twice.
+DRAWS = {"add": 4, "sub": 4, "mult": 8, "div": 6, "asin": 1}
+TUNABLE = {f.name for f in fields(TreeEngine)} - {"variables", "operators", "max_size", "primitives"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    """What the user asks of a search, as `SymbolicRegressor` describes it."""
+
+    operators: Any
+    max_size: int
+    max_nesting: int | None
+    loss: str | LossFunction
+    settings: Mapping[str, Any]
+    formulas: list[str]
+    guesses: list[str]
+    template: str | None
+    start: Mapping[str, float]
+    searches: bool
+    aliases: Mapping[str, int] = field(default_factory=dict)  # other names of columns
+    units: Units | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    entries: list[Entry]
+    errors: Floats  # 1 − R², on every row
+    reduced_chi2: Floats  # of the rows that were not set aside
+    loss: str
+    outliers: Indices
 
 
 class FormulaSearch:
-    """Iterate over it to search. `front` can be asked for at any time."""
+    """Iterate over it to search. `outcome` can be asked for at any time."""
+
+    tested: tuple[Any, Any, Any, Any]  # which rows were kept back; their inputs, targets and labels
 
     def __init__(
         self,
-        X: Floats,
-        y: Floats,
+        data: Observations,
         symbols: list[str],
-        *,
-        operators: str | Iterable[str],
-        max_size: int,
-        settings: Mapping[str, Any],
+        wishes: Wishes,
         budget: Budget,
         population_size: int,
         seed: int,
         n_jobs: int | None,
     ) -> None:
-        self.X, self.y, self.symbols, self.n_jobs = X, y, symbols, n_jobs
-        self.problem = problem = Regression(X, y, seed)
-        draws = _draws(operators)
-        self.with_exp = "exp" in draws
-        if not isinstance(settings, Mapping):
-            raise InputError(f"settings must map names to values, not {settings!r:.40}")
-        for name in settings.keys() - TUNABLE - {"patience"}:
-            raise unknown("setting", name, sorted({*TUNABLE, "patience"}))
-        settings = {"constant_scales": _constant_scales(problem.X), **settings}
-        patience = settings.pop("patience", PATIENCE)
-        engine = TreeEngine(
-            variables=len(problem.columns),
-            operators=draws,
-            max_size=max_size,
-            **settings,
+        self.data, self.symbols, self.wishes, self.n_jobs = data, symbols, wishes, n_jobs
+        names, own = read_operators(wishes.operators)
+        places = {**wishes.aliases, **{symbol: place for place, symbol in enumerate(symbols)}}
+        words = set(WORD.findall(f"{[*wishes.formulas, *wishes.guesses, wishes.template]}"))
+        self.table = table = WholeTable(data.rows, [places[word] for word in words & places.keys()])
+        self.naming = Naming(symbols, table.columns, own)
+        self._columns = {word: table.columns.index(p) for word, p in places.items() if p in table.columns}
+        self._forms = [self._read(text, "the formula") for text in wishes.formulas]
+        guesses = [self._read(text, "the guess") for text in wishes.guesses]
+        template = None
+        if wishes.template is not None:
+            template = read_template(wishes.template, self._columns, wishes.start)
+        known = {n for form in (*self._forms, *guesses, *([template.form] if template else [])) for n in form.names}
+        for name in wishes.start.keys() - known:
+            raise unknown("constant to start", name, known)
+
+        if not isinstance(wishes.settings, Mapping):
+            raise InputError(f"settings must map names to values, not {wishes.settings!r:.40}")
+        for name in wishes.settings.keys() - TUNABLE - SETTINGS.keys():
+            raise unknown("setting", name, sorted({*TUNABLE, *SETTINGS}))
+        scales = _constant_scales(table.seen(slice(FINAL_ROWS)).X)
+        settings: dict[str, Any] = {"constant_scales": scales, **SETTINGS, **wishes.settings}
+        patience = settings.pop("patience")
+        max_size = check_count("max_size", wishes.max_size, 1, 2**31)
+        max_size += len(template.form.expression) - 1 if template else 0
+        draws = [name for name in sorted(names) for _ in range(DRAWS.get(name, 2))]
+        self.engine = TreeEngine(
+            variables=len(table.columns), operators=draws, max_size=max_size, **settings
         )
-        if budget.seconds is not None:
-            seconds = max(budget.seconds - _finishing_seconds(X), budget.seconds / 2)
-            budget = replace(budget, seconds=seconds)
+        if wishes.max_nesting is not None:
+            check_count("max_nesting", wishes.max_nesting, 0, 1000)
+        positive = set(np.flatnonzero(table.ranges[:, 0] > 0).tolist())
+        rules = Rules(names, max_size, self.engine.max_depth, wishes.max_nesting, template, positive)
+        loss = loss_for(wishes.loss, data.rows.y)
+        self.problem = problem = Regression(table, rules, loss, population_size, seed)
+        problem.is_guided = wishes.searches
         self.evolution = Evolution(
             problem,
-            engine,
-            budget,
-            population_size=population_size,
+            self.engine,
+            budget if wishes.searches else Budget(generations=1),
+            population_size=population_size if wishes.searches else 2,
             patience=patience,
             seed=seed,
             n_jobs=n_jobs,
+            **({"start": self._fill_template} if template else {}),
         )
+        # Now, so that a formula that cannot be fitted does not cost a whole search.
+        self._fitted = [self._fit(*pair) for pair in zip(self._forms, wishes.formulas, strict=True)]
+        for form, text in zip(guesses, wishes.guesses, strict=True):
+            self._take_guess(self._fit(form, text), text)
+
+    def _read(self, text: str, what: str) -> Form:
+        return read_form(text, self._columns, self.wishes.start, what)
+
+    def _fit(self, form: Form, text: str) -> Expression:
+        judge = replace(self.problem.judge, scaled=False)
+        held = [name for name in form.names if name in self.wishes.start]
+        if (fitted := fit_form(form, judge, self.problem.seed, held)) is None:
+            hint = ", whatever its constants start from" * bool(form.names)
+            raise InputError(f"{text!r:.80} is undefined or infinite in some rows{hint}")
+        return fitted
+
+    def _take_guess(self, guess: Expression, text: str) -> None:
+        problem = self.problem
+        if problem.rules.template:
+            raise InputError("give a template or guesses, not both")
+        problem.guesses.append(guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants))
+        if not problem.admits(problem.guesses[-1]):
+            raise InputError(
+                f"the guess {text!r:.80} needs an operator that the search lacks, or is past its "
+                "limit on size or nesting"
+            )
+
+    def go_on_from(self, models: Sequence[Model]) -> None:
+        """Start from the formulas of an earlier fit, where this search could have found them."""
+        for model in models:
+            if set(model.used) <= set(self.table.columns):
+                guess = self._read(str(model.trees[0]), "an earlier formula").expression
+                guess = guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants)
+                template = self.problem.rules.template
+                self.problem.guesses.append(template.adopted(guess) if template else guess)
+
+    def _fill_template(self, count: int, stage: Stage) -> Genomes:
+        template = self.problem.rules.template
+        assert template is not None
+        return template.founders(self.engine.start(count, stage), self.engine.max_size, stage.generator())
 
     def __iter__(self) -> Iterator[Generation]:
         return iter(self.evolution)
 
     @property
     def progress(self) -> str:
+        if not self.problem.champions.by_size:
+            return "No formula yet."
         tree, error = self.leader()
         return f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
 
     def leader(self) -> tuple[Tree, float]:
         """A quick guess at the default choice, with its error on the search's rows."""
+        problem, champions = self.problem, self.problem.champions
+        best = champions.leader(10 / min(self.data.evidence, FINAL_ROWS))
+        whole = next(iter(in_full([best], problem.judge)), best)
+        tree = (problem.rules.tidied(whole) or whole).tree
+        rounded = tree.with_constants([float(f"{c:.3g}") for c in tree.constants])
+        symbols = [self.symbols[column] for column in self.table.columns]
+        return Tree(rounded.postfix, symbols), champions.by_size[len(best)][0]
 
-        def cost(formula: Fitted) -> float:
-            return description_length(formula, formula.error, len(self.y), self.problem.tolerance)
+    def outcome(self) -> Outcome:
+        """The front, then the formulas that were given."""
+        problem, entries, noise = self.problem, [], self.problem.noise
+        if self.wishes.searches:
+            noise = problem.reviewed()[0]
+            judge = problem.judge_for(noise)
+            champions = in_full([expression for _, expression in problem.champions.front], judge)
+            entries = self._finisher(judge).front(champions)
+        for form, fitted in zip(self._forms, self._fitted, strict=True):
+            entries.append(self._given(form, fitted, noise))
+        if not entries:
+            raise InputError("no way was found to fill the template that is defined in every row")
+        aside = problem.shuffled_rows[noise.outliers]
+        errors, squares = self.table.errors([e.model.trees for e in entries], aside, self.n_jobs)
+        unknowns = np.array([np.count_nonzero(entry.model.errors) for entry in entries])
+        freedom = self.data.rows.count - len(aside) - unknowns
+        reduced = squares / np.where(freedom > 0, freedom, np.nan)
+        outliers = np.flatnonzero(np.isin(self.data.places, aside))
+        return Outcome(entries, errors, reduced, noise.loss.name, outliers)
 
-        polisher = self._polisher(FINAL_ROWS)
-        formula = self._constant(polisher)
-        if champions := self.problem.scaled_champions():
-            best = min(polisher.fit(champions, steps=0), key=cost)
-            formula = min([formula, *islice(polisher.variants(best.tree), 4)], key=cost)
-        rounded = formula.tree.with_constants([float(f"{c:.3g}") for c in formula.tree.constants])
-        return self._named(rounded), formula.error
+    def _given(self, form: Form, fitted: Expression, noise: Noise) -> Entry:
+        """Beside a front, it is judged as that is. Alone, it is fitted to every row."""
+        judge = self.problem.judge_for(noise)
+        if not self.wishes.searches:
+            rows = self.table.seen(slice(None))
+            judge = Noise.at_first(noise.loss, rows.y).judge(rows, self.table.ranges, False)
+            for _ in range(3 * (noise.loss is not SQUARED)):
+                judge = refreshed(judge, [fitted]).judge(rows, self.table.ranges, False)
+                fitted = judge.settle(fitted, 1).expressions[0]
+        return self._finisher(judge).given(form, fitted)
 
-    def front(self) -> list[Entry]:
-        floor, rows = self.problem.tolerance, len(self.y)
-        polisher = self._polisher(FINAL_ROWS)
-        formulas = [self._constant(polisher)]
-        for champion in self.problem.scaled_champions():
-            formulas.extend(polisher.variants(champion))
-        formulas = shortlist(formulas, rows, floor)
-
-        polisher = self._polisher(REFIT_ROWS)
-        refitted = polisher.fit([formula.tree for formula in formulas], steps=8)
-        formulas = [
-            polisher.shortened(
-                new if new.bounded >= old.bounded else polisher.fit([old.tree], 0)[0]
-            )
-            for old, new in zip(formulas, refitted, strict=True)
-        ]
-        errors = self.problem.errors_on_every_row([f.tree for f in formulas], self.n_jobs)
-        formulas = [replace(formula, tree=self._named(formula.tree)) for formula in formulas]
-        return build_front(formulas, errors, rows, floor)
-
-    def _polisher(self, rows: int) -> Polisher:
-        problem = self.problem
-        chosen = problem.shuffled_rows[:rows]
-        X, y = self.X[chosen][:, problem.columns], self.y[chosen]
-        return Polisher(
-            Sample.of(X, y, problem.ranges, problem.spread, False), problem.tolerance, self.with_exp
-        )
-
-    def _constant(self, polisher: Polisher) -> Fitted:
-        return polisher.fit([Tree([(Op.FLOAT_LITERAL, self.problem.mean)])], steps=0)[0]
-
-    def _named(self, tree: Tree) -> Tree:
-        return Tree(self.problem.on_table(tree).postfix, self.symbols)
+    def _finisher(self, judge: Judge) -> Finisher:
+        units = self.wishes.units
+        seen = units and Units([units.columns[column] for column in self.table.columns], units.target)
+        return Finisher(judge, self.problem.rules, self.data, self.naming, seen)
 
 
-def _draws(operators: str | Iterable[str]) -> list[str]:
-    names = {operator.name for operator in operators_named(operators)}
+def read_operators(choice: Any) -> tuple[set[str], list[Any]]:
+    """Their names; and users' own among them, as they were given. "default" is all the usual."""
+    words = split_operators(choice)
+    own = [word for word in words if is_code(word)]
+    usual = [w for word in words if not is_code(word) for w in (OPERATORS if word == "default" else [word])]
+    names = {operator.name for operator in (*operators_named(usual), *map(formula_operator, own))}
     if "pow" in names:
         names.add("square")  # the commonest power needs no fitted constant
-    return [name for name in sorted(names) for _ in range(DRAWS.get(name, 1))]
+    return names, own
+
+
+def split_operators(choice: Any) -> Sequence[Any]:
+    if isinstance(choice, str):
+        return choice.replace(",", " ").split()
+    return listed(sorted(choice, key=str) if isinstance(choice, set | frozenset) else choice, "operators")
+
+
+def is_code(choice: Any) -> bool:
+    return callable(choice) or (isinstance(choice, str) and ":" in choice)
 
 
 def _constant_scales(X: Floats) -> list[float]:
@@ -143,8 +251,3 @@ def _constant_scales(X: Floats) -> list[float]:
         size for size in typical_sizes(X).tolist() if 1e-300 < size < 0.1 or 10 < size < 1e300
     ]
     return [1.0, *(scale for size in unusual for scale in (1.0, 1.0, size, 1 / size))]
-
-
-def _finishing_seconds(X: Floats) -> float:
-    """Roughly what the work before and after the loop takes, to keep it inside the time limit."""
-    return 0.08 + 3e-6 * min(len(X), REFIT_ROWS) + 1e-7 * len(X) + 4e-9 * X.size

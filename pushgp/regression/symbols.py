@@ -2,9 +2,11 @@
 
 import builtins
 import keyword
+import math
 import operator
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,9 +14,11 @@ import sympy
 from sympy.printing.latex import greek_letters_set
 
 from pushgp.push.operators import OPERATORS
+from pushgp.push.own_operators import is_own
 from pushgp.push.trees import Tree
+from pushgp.regression.units import split_header
 
-_TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist, *OPERATORS}
+_TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
 _CALLS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -37,22 +41,35 @@ def safe_symbols(columns: Sequence[str]) -> list[str]:
             symbol = symbol.strip("_")
         if not symbol.isidentifier():
             symbol = f"x_{symbol}" if symbol and f"x_{symbol}".isidentifier() else f"x{index}"
-        while symbol in _TAKEN or (symbol != column and symbol in used):
+        while symbol in _TAKEN or symbol in OPERATORS or (symbol != column and symbol in used):
             symbol += "_"
         used.add(symbol)
         symbols.append(symbol)
     return symbols
 
 
+def aliases_of(columns: Sequence[str]) -> dict[str, int]:
+    """What else a user's formula may call each column: its name, less any unit, if that is unique."""
+    names = [split_header(column)[0] for column in columns]
+    counts = Counter(names)
+    return {name: place for place, name in enumerate(names) if counts[name] == 1 and name != "pi"}
+
+
 def to_sympy(tree: Tree) -> Any:
     return tree.fold(
         _number,
         lambda index: sympy.Symbol(tree.name_of(index)),
-        lambda name, *arguments: (_CALLS.get(name) or getattr(sympy, name))(*arguments),
+        lambda name, *arguments: _function(name)(*arguments),
     )
 
 
+def _function(name: str) -> Any:
+    return sympy.Function(name) if is_own(name) else _CALLS.get(name) or getattr(sympy, name)
+
+
 def _number(value: float) -> Any:
+    if value == math.pi:
+        return sympy.pi
     if (2 * value).is_integer() and abs(value) < 1e6:
         return sympy.Rational(value)
     return sympy.Float(repr(value))
@@ -62,7 +79,7 @@ def to_latex(tree: Tree, columns: Sequence[str]) -> str:
     """LaTeX in the columns' own names. A name that is not a plain symbol is set as text."""
     names = {
         sympy.Symbol(symbol): _latex_name(column)
-        for symbol, column in zip(tree.variables, columns, strict=True)
+        for symbol, column in zip(tree.variables, columns, strict=False)
     }
     return str(sympy.latex(to_sympy(tree), symbol_names=names))
 
@@ -79,4 +96,8 @@ def _latex_name(column: str) -> str:
         return r"\text{e}"
     if re.fullmatch(r"[^\W\d_][0-9]*(_[^\W_]+)?", column) or column.lower() in greek_letters_set:
         return str(sympy.latex(sympy.Symbol(column)))
-    return r"\text{" + " ".join(column.split()).translate(str.maketrans(_LATEX_ESCAPES)) + "}"
+    return r"\text{" + latex_text(column) + "}"
+
+
+def latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX_ESCAPES))

@@ -1,6 +1,7 @@
 """`evolve`, `synthesize` and `regress`: whole runs."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Literal
@@ -68,32 +69,21 @@ def synthesize(
 
 def regress(
     table: "pd.DataFrame | str | os.PathLike[str]",
-    target: str | None = None,
-    *,
-    ignore: Sequence[str] = (),
-    missing: Literal["error", "drop"] = "error",
+    target: str | Sequence[str] | None = None,
     **options: Any,
-) -> "Fit":
-    """Find a formula for one column of a table, as `pushgp regress` does.
+) -> Any:
+    """Find a formula for a column of a table, as `pushgp regress` does. Gives a `Fit`.
 
-    Options are `seed`, `test_share`, those of `SymbolicRegressor`, and those of `evolve` for the
-    listener, the run file and islands.
+    With a list of targets, it gives a list. Options are `sheet`, `seed`, those of `assign_roles`,
+    those of `SymbolicRegressor`, and those of `evolve` for the listener, the run file and islands.
     """
-    from pushgp.regression.columns import assign_roles
-    from pushgp.regression.tables import read_table
-    from pushgp.runs.table_search import TableSearch
+    from pushgp.runs.table_plans import plan_fits
 
-    check_not_read(options.get("out"), table)
-    frame = read_table(table) if isinstance(table, str | os.PathLike) else table.rename(columns=str)
-    dataset = assign_roles(
-        frame,
-        target=None if target is None else str(target),
-        ignore=list(map(str, ignore)),
-        missing=missing,
-    )
-    manner = take_manner(options)
-    fit: Fit = carry_out(TableSearch(dataset, **options), *manner)
-    return fit
+    plans = plan_fits(table, target, options)
+    for note in dict.fromkeys(note for plan in plans for note in plan.notes):
+        warnings.warn(note, stacklevel=2)
+    fits = [plan.carry_out() for plan in plans]
+    return fits if isinstance(target, list | tuple) else fits[0]
 
 
 def take_manner(options: dict[str, Any]) -> tuple[Recording, Archipelago, Listener | None]:

@@ -28,11 +28,17 @@ def write_csv(file: TextIO, header: Iterable[Any], rows: Iterable[Iterable[Any]]
     writer.writerows(map(as_cell, row) for row in rows)
 
 
+def check_free(path: "FilePath", force: bool) -> None:
+    if Path(path).exists() and not force:
+        raise InputError(f"{path} exists; --force replaces it")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no such folder")
+
+
 @contextmanager
 def new_file(path: "FilePath", force: bool, binary: bool = False) -> Iterator[Any]:
     """It takes its name only once it is whole."""
-    if Path(path).exists() and not force:
-        raise InputError(f"{path} exists; --force replaces it")
+    check_free(path, force)
     draft = Path(path).with_name(f".{Path(path).name}.{token_hex(4)}")
     try:
         file = (

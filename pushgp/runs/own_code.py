@@ -22,6 +22,7 @@ class OwnCode(NamedTuple):
     problem: BaseProblem | str | None = None
     rules: Sequence[Rule] = ()
     may_differ: bool = False
+    functions: Sequence[Rule] = ()  # a regression's own operators, then its own loss
 
     def for_workers(self) -> "OwnCode":
         def address(code: Any) -> str:
@@ -34,7 +35,8 @@ class OwnCode(NamedTuple):
             return f"{Path(path).absolute()}:{name}"
 
         problem = None if self.problem is None else address(self.problem)
-        return OwnCode(problem, [address(rule) for rule in self.rules], self.may_differ)
+        rules, functions = ([*map(address, codes)] for codes in (self.rules, self.functions))
+        return OwnCode(problem, rules, self.may_differ, functions)
 
 
 def problem_name(described: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Applying a saved formula or program to new rows."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from pushgp.push.values import Char, for_stack, listed
 from pushgp.regression.columns import numbers_in
 from pushgp.regression.tables import read_table
 from pushgp.runs.case_files import read_inputs
+from pushgp.runs.own_code import Rule
 from pushgp.runs.run_file import reading
+from pushgp.runs.saved_formulas import formula_values
 
 if TYPE_CHECKING:
     from pushgp.runs.saved import SavedRun
@@ -30,17 +33,12 @@ def predict(
     index: int | None = None,
     sheet: str | None = None,
     problem: str | None = None,
+    functions: Sequence[Rule] = (),
 ) -> list[Any]:
     """A row with no answer gets None. `problem` defines the program's own instructions."""
-    if run.result is None:
-        raise InputError(
-            f"{run.path} was cut off before it had a result; `pushgp resume` finishes it"
-        )
+    run.check_finished()
     if run.is_regression:
-        frame = read_table(table, sheet=sheet) if isinstance(table, str | os.PathLike) else table
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError("a formula needs a table with named columns: a file or a DataFrame")
-        return _formula_values(run, frame.rename(columns=str), index)
+        return formula_values(run, table, index=index, sheet=sheet, functions=functions)[0]
     if index is not None:
         raise InputError("--index picks a formula from a front, and this run found a program")
     if "inputs" not in run.exhibits:
@@ -48,29 +46,6 @@ def predict(
     if problem is not None:
         find_problem(problem)
     return _program_values(run, table, sheet)
-
-
-def saved_formula(run: "SavedRun", index: int | None = None) -> Tree:
-    assert run.result is not None
-    with reading(run.path):
-        front = run.result["front"]
-        index = run.result["index"] if index is None else index
-        row = front[check_count("the index into the front", index, -len(front), len(front) - 1)]
-        return parse_formula(row["formula"], list(run.result["symbols"]))
-
-
-def _formula_values(run: "SavedRun", frame: pd.DataFrame, index: int | None) -> list[Any]:
-    assert run.result is not None
-    formula, columns = saved_formula(run, index), list(run.result["symbols"].values())
-    X = np.zeros((len(frame), len(columns)))
-    used = formula.fold(
-        lambda _: set(), lambda place: {place}, lambda _, *sets: set[int]().union(*sets)
-    )
-    for place in used:
-        X[:, place] = numbers_in(frame, columns[place])
-    (values,) = evaluate_formulas([formula], X)
-    is_known = np.isfinite(values) & np.isfinite(X).all(axis=1)
-    return [v if known else None for v, known in zip(values.tolist(), is_known, strict=True)]
 
 
 def _program_values(run: "SavedRun", table: Any, sheet: str | None) -> list[Any]:

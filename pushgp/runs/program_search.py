@@ -12,11 +12,11 @@ from pushgp.evolution.loop import Budget, Evolution
 from pushgp.evolution.population import Census, Genomes, Indices, Population
 from pushgp.problems.base import BaseProblem
 from pushgp.problems.cases import Problem
-from pushgp.problems.catalog import find_function
 from pushgp.problems.replays import replay
 from pushgp.problems.worlds import WorldProblem
 from pushgp.push.diagrams import MOST_DRAWN, Drawable
 from pushgp.push.programs import Program
+from pushgp.push.user_files import find_function
 from pushgp.push.values import listed
 from pushgp.runs.lineage import Ancestor, lineage_of
 from pushgp.runs.own_code import OwnCode, Rule, describe_problem, signature

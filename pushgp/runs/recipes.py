@@ -14,11 +14,12 @@ def search_from(
     budget = {BUDGET[name]: limit for name, limit in recipe["budget"].items()}
     parameters = {**recipe["parameters"], **budget, **changes}
     check_same("rule", recipe.get("rules", []), code.rules, code.may_differ)
+    check_same("function", recipe.get("functions", []), code.functions, code.may_differ)
     if recipe["command"] == "regress":
-        from pushgp.runs.table_search import TableSearch, dataset_of
+        from pushgp.runs.table_search import TableSearch, dataset_of, with_functions
 
         check_same("problem", [], [code.problem] * (code.problem is not None), False)
-        return TableSearch(dataset_of(data), **parameters)
+        return TableSearch(dataset_of(data), **with_functions(parameters, code.functions))
     problem = problem_for(recipe["problem"], code.problem, code.may_differ)
     parameters["settings"] = {**parameters["settings"], "extra_rules": list(code.rules)}
     search = ProgramSearch(problem, **parameters)

@@ -25,6 +25,7 @@ def resume(
     problem: BaseProblem | str | None = None,
     *,
     rules: Sequence[Rule] = (),
+    functions: Sequence[Rule] = (),
     allow_changes: bool = False,
     max_time: float | None = None,
     max_evaluations: int | None = None,
@@ -36,8 +37,8 @@ def resume(
 ) -> Any:
     """Continue a run, and give what the function that began it gives.
 
-    A new budget replaces the old one, and counts from the run's start. Your own `problem` and
-    `rules` must be given again.
+    A new budget replaces the old one, and counts from the run's start. Your own `problem`,
+    `rules`, and a regression's `functions` must be given again.
     """
     budget = {
         "max_time": max_time,
@@ -51,7 +52,7 @@ def resume(
             connection.execute("BEGIN IMMEDIATE")
             facts = run_file.checked_facts(connection, path)
             data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
-            code = OwnCode(problem, rules, allow_changes)
+            code = OwnCode(problem, rules, allow_changes, functions)
             is_extended &= (facts.get("result") or {}).get("stop_reason") != "solved"
             changes = {"n_jobs": n_jobs, **(budget if is_extended else {})}
             search = search_from(facts["recipe"], data, code, **changes)

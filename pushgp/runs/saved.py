@@ -180,7 +180,7 @@ class SavedRun:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        """Of a regression: `inputs`, `target`, `is_test` and `names`."""
+        """Of a regression: `inputs`, `target`, `is_test`, `names` and any `extras`."""
         with self.connection() as connection:
             return dict(unpack(Parcel(self._facts["data"], read_arrays(connection, "data"))))
 
@@ -189,6 +189,24 @@ class SavedRun:
         from pushgp.runs.predictions import predict
 
         return predict(self, table, **options)
+
+    def predict_interval(self, table: Any, level: float = 0.95, **options: Any) -> list[list[Any]]:
+        """Of a regression: the predictions, the lower ends and the upper ends."""
+        from pushgp.runs.saved_formulas import formula_values
+
+        return formula_values(self, table, level=level, **options)
+
+    def source(self, language: str, **options: Any) -> str:
+        """Of a regression: the formula in "python" or "c", or the front in "latex"."""
+        from pushgp.runs.saved_formulas import source_of
+
+        return source_of(self, language, **options)
+
+    def check_finished(self) -> None:
+        if self.result is None:
+            raise InputError(
+                f"{self.path} was cut off before it had a result; `pushgp resume` finishes it"
+            )
 
     def report(self, out: FilePath, **options: Any) -> None:
         from pushgp.runs.report import write_report

@@ -1,63 +1,24 @@
-"""A search for a formula in a table, with rows kept back, and its result."""
+"""A search for a formula in a table, as a run: its recipe, its data and its result."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pushgp.engines.tree import TreeEngine
+from pushgp.errors import InputError
 from pushgp.evolution.population import Genomes, Population
 from pushgp.regression.columns import Dataset
 from pushgp.regression.estimator import SymbolicRegressor
-from pushgp.regression.holdout import held_out, r_squared
+from pushgp.regression.observations import labels_of
+from pushgp.regression.search import is_code, split_operators
+from pushgp.runs.fits import Fit
+from pushgp.runs.own_code import OwnCode, Rule, signature
 from pushgp.runs.searches import BUDGET, Search
 
 TEST_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A fitted model, with the table that it came from."""
-
-    model: SymbolicRegressor
-    dataset: Dataset
-    is_test: np.ndarray
-    index: int | None = None  # a row of the front, in place of the default choice
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        count = len(self.model.formulas_)  # a wrong index must not lose the search
-        return self.summary_of(self.index if self.index in range(-count, count) else None)
-
-    def summary_of(self, index: int | None) -> dict[str, Any]:
-        model, data, is_test = self.model, self.dataset, self.is_test
-        tree = model.tree(index)
-        index = model.formulas_.index(tree)
-        r2_test = None
-        if is_test.any():
-            wanted = np.asarray(data.target[is_test], np.float64)
-            r2_test = r_squared(wanted, model.predict(data.inputs[is_test], index))
-        return {
-            "target": data.target.name,
-            "formula": str(tree),
-            "latex": model.latex(index),
-            "symbols": model.symbols_,
-            "size": len(tree),
-            "r2_train": model.front_["r2"][index],
-            "r2_test": r2_test,
-            "test_rows": int(is_test.sum()),
-            "index": index,
-            "front": model.front_.to_dict("records"),
-            "columns": data.roles,
-            "dropped_rows": data.dropped_rows,
-            "stop_reason": model.stop_reason_,
-            "seed": model.seed_,
-            "evaluations": model.evaluations_,
-        }
-
-    def _repr_html_(self) -> str:
-        return self.model._repr_html_()
+OWN = {"own": True}  # stands in a recipe for the next of a user's functions
 
 
 class TableSearch(Search):
@@ -72,45 +33,58 @@ class TableSearch(Search):
         index: int | None = None,
         **parameters: Any,
     ) -> None:
-        is_test = held_out(dataset.inputs, test_share, seed)
-        model = SymbolicRegressor(random_state=seed, **parameters)
-        self.fit = Fit(model, dataset, is_test, index)
-        self.observed = model.begin_search(dataset.inputs[~is_test], dataset.target[~is_test])
+        model = SymbolicRegressor(random_state=seed, test_share=test_share, **parameters)
+        self.fit = Fit(model, dataset, index)
+        self.observed = model.begin_search(dataset.inputs, dataset.target, **dataset.extras)
         self.evolution = self.observed.evolution
         self._budget = asdict(model.budget())
         kept = {key: parameters[key] for key in parameters.keys() - {"n_jobs", *BUDGET.values()}}
+        words = [*split_operators(model.operators), model.loss]
+        self._functions = list(filter(is_code, words))
+        if self._functions:
+            *kept["operators"], kept["loss"] = (OWN if is_code(word) else word for word in words)
         self._parameters = {**kept, "seed": seed, "test_share": test_share, "index": index}
 
     @property
     def recipe(self) -> dict[str, Any]:
-        return {"command": "regress", "parameters": self._parameters, "budget": self._budget}
+        recipe = {"command": "regress", "parameters": self._parameters, "budget": self._budget}
+        return recipe | ({"functions": [*map(signature, self._functions)]} if self._functions else {})
+
+    @property
+    def code(self) -> OwnCode:
+        return OwnCode(functions=self._functions)
 
     @property
     def data(self) -> dict[str, Any]:
-        dataset = self.fit.dataset
+        dataset, numbers = self.fit.dataset, self.fit.dataset.target.index
         return {
             "inputs": dataset.inputs.to_numpy(np.float64),
             "target": dataset.target.to_numpy(np.float64),
-            "is_test": self.fit.is_test,
+            "is_test": self.observed.tested[0],
             "names": [*dataset.inputs.columns, dataset.target.name],
             "roles": list(dataset.roles.items()),
             "dropped_rows": dataset.dropped_rows,
+            "row_numbers": numbers.to_numpy() if numbers.dtype.kind in "iu" else None,
+            "extras": {
+                kind: {"name": column.name, "values": _plain(column, kind)}
+                for kind, column in dataset.extras.items()
+            },
         }
 
     def new_champion(self, population: Population) -> int | None:
-        if population.errors.min() >= self.best_error:
+        if population.errors.min() >= self.best_error and self.last and self.last.number:
             return None
         self.best_error = float(population.errors.min())
         return population.best
 
     def texts(self, genomes: Genomes) -> list[str]:
-        engine, symbols = self.evolution.engine, self.observed.symbols
-        assert isinstance(engine, TreeEngine)
-        return engine.texts(genomes, [symbols[column] for column in self.observed.problem.columns])
+        search = self.observed
+        return list(search.engine.texts(genomes, [search.symbols[c] for c in search.table.columns]))
 
     @property
     def standing(self) -> tuple[float, ...]:
-        return not (self.last and self.last.stop_reason == "solved"), self.best_error
+        front = self.observed.problem.champions.front
+        return not (self.last and self.last.stop_reason == "solved"), front[-1][0] if front else np.inf
 
     def finish(self, interrupted: bool) -> Fit:
         assert self.last is not None
@@ -118,10 +92,32 @@ class TableSearch(Search):
         self.fit.model.end_search(self.observed, self.last.evaluations, reason)
         return self.fit
 
+    def exhibits(self, result: Fit) -> dict[str, Any]:
+        return {"models": [model.as_data() for model in result.model.models_]}
+
+
+def _plain(column: pd.Series, kind: str) -> Any:
+    is_label = kind in ("groups", "by")
+    return labels_of(column, len(column), kind).astype(str) if is_label else column.to_numpy(float)
+
 
 def dataset_of(data: dict[str, Any]) -> Dataset:
     *names, target = data["names"]
-    inputs = pd.DataFrame(data["inputs"], columns=names)
-    return Dataset(
-        inputs, pd.Series(data["target"], name=target), dict(data["roles"]), data["dropped_rows"]
-    )
+    index = data.get("row_numbers")
+    inputs = pd.DataFrame(data["inputs"], index, names)
+    extras = {
+        kind: pd.Series(column["values"], index, name=column["name"])
+        for kind, column in data.get("extras", {}).items()
+    }
+    values = pd.Series(data["target"], index, name=target)
+    return Dataset(inputs, values, dict(data["roles"]), data["dropped_rows"], extras)
+
+
+def with_functions(parameters: dict[str, Any], functions: Sequence[Rule]) -> dict[str, Any]:
+    """A recipe's parameters, with the functions that the user has given again."""
+    words = [*split_operators(parameters.get("operators", "default")), parameters.get("loss", "auto")]
+    if any(map(is_code, words)) or words.count(OWN) != len(functions):
+        raise InputError("the run's recipe names a file of code, and no run file may")
+    given = iter(functions)
+    *operators, loss = (next(given) if word == OWN else word for word in words)
+    return parameters | ({"operators": operators, "loss": loss} if functions else {})

@@ -1,17 +1,23 @@
-"""A regression's front, formula, fit and residuals."""
+"""A regression's front, formula, constants, fit and residuals."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from sympy.printing.mathml import mathml
 
-from pushgp.push.batches import evaluate_formulas
 from pushgp.push.trees import Tree
+from pushgp.regression.model import Model
 from pushgp.regression.symbols import to_sympy
+from pushgp.runs.fits import constant_rows, remarks_on
 from pushgp.runs.report.charts import Chart, thinned
 from pushgp.runs.saved import SavedRun
+from pushgp.runs.saved_formulas import own_operators, saved_models
+
+MOST_CURVES = 10
+CURVE_POINTS = 200
 
 
 def typeset(formula: Tree) -> Markup:
@@ -19,19 +25,36 @@ def typeset(formula: Tree) -> Markup:
     return Markup(mathml(to_sympy(formula), printer="presentation"))
 
 
-def regression_charts(run: SavedRun, formula: Tree) -> Iterator[Chart]:
+def regression_parts(run: SavedRun) -> tuple[dict[str, Any], list[Chart]]:
+    """A report runs no user's code, so a formula that may have their operators is only quoted."""
     assert run.result is not None
-    front = pd.DataFrame(run.result["front"])
+    parts = {"constants": [*constant_rows(run.result)], "remarks": [*remarks_on(run.result)]}
+    if own_operators(run):
+        return {**parts, "typeset": None}, [_front_chart(run.result)]
+    models, index = saved_models(run)
+    charts = [_front_chart(run.result), *_fit_charts(run, models[index])]
+    return {**parts, "typeset": typeset(models[index].tree)}, charts
+
+
+def _front_chart(result: dict[str, Any]) -> Chart:
+    front = pd.DataFrame(result["front"])
     chart = Chart("front", "The front. The chosen formula is ringed.", front, "size", "RMSE")
-    chart.axes.step(front["size"], front["rmse"], "o-", where="post", ms=4)
-    chosen = front.iloc[run.result["index"]]
+    found = front[~front["given"]] if "given" in front else front
+    chart.axes.step(found["size"], found["rmse"], "o-", where="post", ms=4)
+    given, chosen = front.drop(found.index), front.iloc[result["index"]]
+    chart.axes.plot(given["size"], given["rmse"], "s", ms=5)
     chart.axes.plot(chosen["size"], chosen["rmse"], "o", ms=12, mfc="none", color="#c0392b")
     chart.spread_errors(front["rmse"])
-    yield chart
+    return chart
 
-    data, target = run.data, str(run.result["target"])
-    rows = thinned(pd.DataFrame({"observed": data["target"], "kept_back": data["is_test"]}))
-    rows = rows.assign(predicted=evaluate_formulas([formula], data["inputs"][rows.index])[0])
+
+def _fit_charts(run: SavedRun, model: Model) -> Iterator[Chart]:
+    data, target = run.data, run.data["names"][-1]
+    extras = {k: v["values"] for k, v in data.get("extras", {}).items() if k in ("sigma", "by")}
+    rows = thinned(pd.DataFrame({"observed": data["target"], "kept_back": data["is_test"], **extras}))
+    if model.categories:
+        rows = rows[rows["by"].isin(model.categories)]  # one whose weights are all 0 has no fit
+    rows = rows.assign(predicted=model.predict(data["inputs"][rows.index], rows.get("by")))
     rows = rows.assign(residual=rows["observed"] - rows["predicted"])
     some = f" {len(rows):,} of the rows are shown." if len(rows) < len(data["target"]) else ""
     ends = np.array([rows["observed"].min(), rows["observed"].max()])
@@ -42,7 +65,31 @@ def regression_charts(run: SavedRun, formula: Tree) -> Iterator[Chart]:
         chart = Chart(name, caption + some, rows, f"predicted {target}", f"{y} {target}")
         chart.axes.plot(ends, guide, color="#999999", lw=1)
         for kept_back, part in rows.groupby("kept_back"):
-            label = "kept back" if kept_back else "searched"
-            chart.axes.plot(part["predicted"], part[y], ".", ms=5, alpha=0.7, label=label)
+            _dots(chart, part, "predicted", y, label="kept back" if kept_back else "searched")
         chart.axes.legend(frameon=False)
         yield chart
+    if len(model.used) == 1 and len(model.values) <= MOST_CURVES:
+        (column,) = model.used
+        rows = rows.assign(input=data["inputs"][rows.index, column])
+        caption = "The formula, with the 95% interval that its form implies." + some
+        yield _curves(Chart("curve", caption, rows, data["names"][column], target), model, column)
+
+
+def _dots(chart: Chart, rows: pd.DataFrame, x: str, y: str, **style: Any) -> None:
+    bars = rows.get("sigma")
+    chart.axes.errorbar(rows[x], rows[y], bars, fmt=".", ms=5, alpha=0.7, elinewidth=0.6, **style)
+
+
+def _curves(chart: Chart, model: Model, column: int) -> Chart:
+    rows, X = chart.data, np.zeros((CURVE_POINTS, len(model.symbols)))
+    X[:, column] = grid = np.linspace(rows["input"].min(), rows["input"].max(), CURVE_POINTS)
+    lines, labels = [], model.categories or [None]
+    for label in labels:
+        lines += chart.axes.plot(grid, model.predict(X, label), lw=1.2)
+        colour = lines[-1].get_color()
+        chart.axes.fill_between(grid, *model.interval(X, by=label), color=colour, alpha=0.2, lw=0)
+        _dots(chart, rows[rows["by"] == label] if label else rows, "input", "observed", color=colour)
+    if model.categories:
+        for text in chart.axes.legend(lines, model.categories, frameon=False).get_texts():
+            text.set_parse_math(False)
+    return chart

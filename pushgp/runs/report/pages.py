@@ -10,7 +10,6 @@ import pandas as pd
 from pushgp.push.diagrams import Drawing
 from pushgp.runs.outcomes import Outcome
 from pushgp.runs.own_code import problem_name
-from pushgp.runs.predictions import saved_formula
 from pushgp.runs.report.charts import Chart
 from pushgp.runs.report.family import family_tree
 from pushgp.runs.report.progress import muller_chart, progress_charts
@@ -38,11 +37,10 @@ def run_page(run: SavedRun) -> dict[str, Any]:
         "settings": settings | run.build | ({"islands": run.islands} if run.islands > 1 else {}),
     }
     if run.is_regression and run.result:
-        from pushgp.runs.report.formulas import regression_charts, typeset
+        from pushgp.runs.report.formulas import regression_parts
 
-        formula = saved_formula(run)
-        page["typeset"] = typeset(formula)
-        charts += regression_charts(run, formula)
+        parts, more = regression_parts(run)
+        page, charts = page | parts, charts + more
     return page | {"charts": {chart.name: chart for chart in charts}}
 
 

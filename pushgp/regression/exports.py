@@ -1,0 +1,164 @@
+"""A formula as Python or C source, and a front as a LaTeX table."""
+
+import keyword
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pushgp.errors import InputError, unknown
+from pushgp.push.operators import OPERATORS, SIGNS
+from pushgp.push.own_operators import is_own
+from pushgp.regression.model import Model
+from pushgp.regression.symbols import to_latex
+
+SUFFIXES = {".py": "python", ".c": "c", ".tex": "latex"}
+
+_C_KEYWORDS = (
+    "alignas alignof asm auto bool break case char const constexpr continue default do double "
+    "else enum extern false float for goto if inline int linux long nullptr register restrict "
+    "return short signed sizeof static static_assert struct switch thread_local true typedef "
+    "typeof typeof_unqual union unix unsigned void volatile while"
+)
+_C_TAKEN = {*_C_KEYWORDS.split(), "fabs", "math_errhandling", "category", "constants"}
+_PYTHON_TAKEN = {*keyword.kwlist, "np", "category", "constants"}
+_NUMPY_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+_SUM, _PRODUCT, _ATOM = range(3)
+
+Code = tuple[str, int]  # text, and how tightly it binds
+
+
+def written_in(
+    language: str,
+    models: Sequence[Model],
+    front: Sequence[dict[str, Any]],
+    columns: Sequence[str],
+    chosen: int,
+    name: str = "formula",
+) -> str:
+    if language not in SUFFIXES.values():
+        raise unknown("format", language, SUFFIXES.values())
+    if language == "latex":
+        return to_latex_table(models, front, columns, chosen)
+    return (to_c if language == "c" else to_python)(models[chosen], columns, name)
+
+
+def to_python(model: Model, columns: Sequence[str], name: str = "formula") -> str:
+    """A function of every column in order, on numbers or arrays."""
+    names = _identifiers(model, _PYTHON_TAKEN, name)
+    arguments, constants = names[: len(columns)], names[len(columns) :]
+    own = _own_operators(model)
+    parameters = [*arguments, *["category"] * bool(model.categories), *["*"] * bool(own), *own]
+    lines = ["import numpy as np", "", "", f"def {name}({', '.join(parameters)}):"]
+    lines += [f"    # {a}: the column {c!a}" for a, c in zip(arguments, columns, strict=True) if a != c]
+    lines += [f"    {arguments[i]} = np.asarray({arguments[i]}, float)" for i in model.used]
+    if model.categories and constants:
+        rows = zip(model.categories, model.values.tolist(), strict=True)
+        lines += ["    constants = {", *(f"        {label!a}: {row!r}," for label, row in rows), "    }"]
+        lines.append("    rows = [constants[str(label)] for label in np.ravel(category)]")
+        lines.append(f"    {', '.join(constants)}, = np.reshape(np.transpose(rows), (-1, *np.shape(category)))")
+    else:
+        lines += [f"    {c} = {v!r}{note}" for c, v, note in _constants(model, constants, "  # ")]
+
+    def call(operator: str, *texts: str) -> str:
+        operator = "power" if operator == "pow" else _NUMPY_NAMES.get(operator, operator)
+        return f"{'' if operator in own else 'np.'}{operator}({', '.join(texts)})"
+
+    body = _body(model, names, call)
+    if not model.used and arguments:
+        body = f"np.full(np.shape({arguments[0]}), {body})"
+    return "\n".join([*lines, f"    return {body}", ""])
+
+
+def to_c(model: Model, columns: Sequence[str], name: str = "formula") -> str:
+    """A C99 function of every column in order. Categories are numbered as its comment lists."""
+    names = _identifiers(model, _C_TAKEN, name)
+    arguments, constants = names[: len(columns)], names[len(columns) :]
+    lines = ["#include <math.h>", ""]
+    for operator in _own_operators(model):
+        lines += [f"double {operator}({', '.join(['double'] * OPERATORS[operator].arity)});", ""]
+    lines += [f"/* {a}: the column {_c_comment(c)} */" for a, c in zip(arguments, columns, strict=True) if a != c]
+    lines += [f"/* category {n}: {_c_comment(label)} */" for n, label in enumerate(model.categories or ())]
+    parameters = [*(f"double {argument}" for argument in arguments), *["int category"] * bool(model.categories)]
+    lines += [f"double {name}({', '.join(parameters)})", "{"]
+    if model.categories and constants:
+        rows = (f"        {{{', '.join(map(repr, row))}}}," for row in model.values.tolist())
+        lines += [f"    static const double constants[][{len(constants)}] = {{", *rows, "    };"]
+        lines += [f"    const double {c} = constants[category][{n}];" for n, c in enumerate(constants)]
+        lines.insert(-len(constants), f"    if (category < 0 || category >= {len(model.values)}) return NAN;")
+    else:
+        notes = _constants(model, constants, " /* ", " */")
+        lines += [f"    const double {c} = {value!r};{note}" for c, value, note in notes]
+    used = model.used
+    lines += [f"    (void){argument};" for n, argument in enumerate(arguments) if n not in used]
+
+    def call(operator: str, *texts: str) -> str:
+        if operator == "square":
+            return f"pow({texts[0]}, 2.0)"
+        return f"{'fabs' if operator == 'abs' else operator}({', '.join(texts)})"
+
+    return "\n".join([*lines, f"    return {_body(model, names, call)};", "}", ""])
+
+
+def _identifiers(model: Model, reserved: set[str], function: str) -> list[str]:
+    """Names in ASCII for the symbols and constants, which neither a language nor its macros have."""
+    reserved = reserved | OPERATORS.keys() | {"rows", "pow", "float", "str"}
+    if not re.fullmatch(r"[a-zA-Z]\w*", str(function), re.ASCII) or function in reserved:
+        raise InputError(f"{function!r:.40} cannot name the function")
+    names: list[str] = []
+    for place, symbol in enumerate([*model.symbols, *model.names]):
+        name = symbol if re.fullmatch(r"[a-zA-Z]\w*", symbol, re.ASCII) else f"x{place}"
+        name += "_" * bool(re.fullmatch(r"NAN|INFINITY|MAXFLOAT|(HUGE|FP|M|MATH)_\w*[^_]", name))
+        while name in (*reserved, *names, function):
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _own_operators(model: Model) -> list[str]:
+    used = model.form.fold(lambda _: set[str](), lambda _: set[str](), lambda n, *a: {n}.union(*a))
+    return sorted(filter(is_own, used))
+
+
+def _constants(model: Model, names: list[str], start: str, end: str = "") -> list[tuple[str, float, str]]:
+    """Each one's name, value and comment."""
+    errors = [f"+/- {error:.2g}" if error > 0 else "" for error in model.errors[0].tolist()]
+    notes = [f"{e} {u}".strip() for e, u in zip(errors, model.units or [""] * len(errors), strict=True)]
+    notes = [start + _c_comment(note)[1:-1] + end if note else "" for note in notes]
+    return list(zip(names, model.values[0].tolist(), notes, strict=True))
+
+
+def _c_comment(text: str) -> str:
+    """Quoted, with nothing that ends a comment or a line, or is a trigraph."""
+    return ascii(text).replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
+
+
+def _body(model: Model, names: list[str], call: Callable[..., str]) -> str:
+    """In the order of operations that `predict` has."""
+
+    def bracketed(code: Code, least: int) -> str:
+        return code[0] if code[1] >= least else f"({code[0]})"
+
+    def combine(operator: str, a: Code, *others: Code) -> Code:
+        if operator in ("add", "sub", "mult", "div"):
+            binding = _SUM if operator in ("add", "sub") else _PRODUCT
+            return f"{bracketed(a, binding)} {SIGNS[operator]} {bracketed(others[0], binding + 1)}", binding
+        if operator == "neg":
+            return f"-{bracketed(a, _ATOM)}", _PRODUCT
+        return call(operator, *(text for text, _ in (a, *others))), _ATOM
+
+    def number(value: float) -> Code:
+        return repr(value), _PRODUCT if repr(value).startswith("-") else _ATOM
+
+    return model.form.fold(number, lambda index: (names[index], _ATOM), combine)[0]
+
+
+def to_latex_table(
+    models: Sequence[Model], front: Sequence[dict[str, Any]], columns: Sequence[str], chosen: int
+) -> str:
+    """A `tabular` that needs only amsmath. The chosen formula's size is in bold."""
+    lines = [r"\begin{tabular}{rrrl}", r"\hline", r"Size & RMSE & $R^2$ & Formula \\", r"\hline"]
+    for index, (model, row) in enumerate(zip(models, front, strict=True)):
+        size = rf"\textbf{{{row['size']}}}" if index == chosen else row["size"]
+        rmse = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", f"{row['rmse']:.3g}")
+        lines.append(rf"{size} & ${rmse}$ & ${row['r2']:z.6f}$ & ${to_latex(model.tree, columns)}$ \\")
+    return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])

@@ -1,0 +1,167 @@
+"""Changes to a formula that need no new term: cutting, bending, and moving its exponents."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import add, mul
+
+import numpy as np
+
+from pushgp.regression.anatomy import trace
+from pushgp.regression.expressions import Expression, as_genomes, number, variable
+from pushgp.regression.fitting import MOST_UNKNOWNS, Fitting
+from pushgp.regression.guided.dissection import Dissection
+from pushgp.regression.guided.insertions import bends
+from pushgp.regression.guided.seeds import NEAR, POWERS, Guesser, neatened
+from pushgp.regression.guided.terms import Terms
+from pushgp.regression.samples import Sample
+
+_PRODUCTS = ("mult", "div", "neg", "square", "sqrt", "abs")
+_SUMS = ("add", "sub")
+LOOSE_STEPS, LOOSE_GAIN = 25, 0.01
+
+
+def cuts(formula: Dissection) -> Iterator[Expression]:
+    """With a part made a constant, or replaced by a multiple of one of its arguments."""
+    for point in formula.points:
+        if point in formula.constants:
+            continue
+        changes = [(formula.match(point, np.ones_like(formula.residual)), None)]
+        changes += [(formula.match(point, formula.values[c]), c) for c in formula.children[point]]
+        for factor, child in changes:
+            if child is None:
+                yield formula.with_part(point, number(factor))
+            elif child not in formula.constants:
+                yield formula.with_part(point, formula.part(child))
+                if formula.names[point] not in _SUMS and formula.parents[point] >= 0:
+                    yield formula.with_part(point, factor * formula.part(child))
+
+
+def reshapings(formula: Dissection) -> Iterator[Expression]:
+    """With a part shifted, bent, or raised to a power that is free to move."""
+    for point in formula.points:
+        part, values = formula.part(point), formula.values[point]
+        size = float(np.abs(values).max())
+        if point in formula.constants:
+            if formula.is_neat_power(point):
+                yield formula.with_part(point, number(formula.numbers[point] * 1.01))
+            continue
+        parts = [part + 0.01 * size, *bends(part, size)]
+        if values.min() > 0 and formula.above(point) != "pow":
+            parts.append(part**1.01)
+        if formula.names[point] == "exp" and size < 1e100:
+            rate = formula.part(point - 1)
+            steps = 2.01 * float(np.abs(formula.values[point - 1]).max())
+            parts += ((1 + 1 / n * rate) ** n for n in (steps, -steps) if steps)
+        yield from (formula.with_part(point, new) for new in parts)
+
+
+def roundings(formula: Dissection) -> Iterator[Expression]:
+    """With its free exponents made neat: all at once, then those that are nearly so already."""
+    powers = [
+        point
+        for point in formula.points
+        if point in formula.constants and formula.is_exponent(point) and not formula.is_neat_power(point)
+    ]
+    for reach in (0.5, 0.25, NEAR) if powers else ():
+        expression = formula.expression
+        for point in powers:
+            old, base = formula.numbers[point], formula.values[point - 1]
+            if (new := neatened(old, reach)) != old:
+                factor = np.abs(base).mean() ** (old - new)
+                ending = (Expression(b"") ** new * factor).genes
+                expression = expression.spliced(point, point + 2, Expression(ending))
+        yield expression
+
+
+def loosenings(
+    formula: Dissection, columns: Sequence[int], is_plain: bool, generator: np.random.Generator
+) -> Iterator[Expression]:
+    """With every product given free powers of the positive `columns`, fitted and then rounded.
+
+    One fit can so mend many exponents that no single change would improve.
+    """
+    sample = formula.sample
+    sites = _products(formula)
+    room = MOST_UNKNOWNS - len(formula.constants)
+    if len(columns) >= room or len(columns) * 4 > sample.rows or not (sites and columns):
+        return
+    most = max(min(room, sample.rows // 3) // (len(columns) + 1), 1)
+    sites = sorted(generator.permutation(sites)[:most].tolist())
+    # The logarithms are further columns, so a product of powers costs only one exp.
+    logs = np.log(sample.columns[columns])
+    middles = logs.mean(axis=1)
+    logs -= middles[:, None]
+    wider = replace(
+        sample,
+        data=np.vstack([sample.data[:-2], logs, sample.data[-2:]]),
+        ranges=np.vstack([sample.ranges, np.column_stack([logs.min(axis=1), logs.max(axis=1)])]),
+    )
+    first = len(sample.ranges)
+    rates = (0.0 * variable(first + n) for n in range(len(columns)))
+    loose = reduce(add, rates, number(0)).under("exp")
+    genomes = as_genomes([formula.with_factors((site, loose) for site in sites)])
+    Fitting(wider, genomes, np.arange(1), LOOSE_STEPS, LOOSE_GAIN).work()
+
+    fitted, width, found = Expression.at(genomes, 0), len(loose) + 1, []
+    for site in sites:
+        numbers = fitted.nodes["value"][site + 1 : site + 1 + width]
+        found.append((numbers[0], numbers[1 : 4 * len(columns) : 4].tolist()))
+        fitted = fitted.spliced(site + 1, site + 1 + width, Expression(b""))
+    refitted = formula.refitted(fitted)
+    for reach in (0.5, 0.25) if is_plain else (0.5, 0.25, 0.1):
+        factors = []
+        for site, (level, exponents) in zip(sites, found, strict=True):
+            exponents = [neatened(exponent, reach) for exponent in exponents]
+            level -= math.fsum(middles * exponents)
+            powers = [variable(c) ** e for c, e in zip(columns, exponents, strict=True) if e]
+            factors.append((site, reduce(mul, powers, number(np.exp(level)))))
+        yield refitted.with_factors(factors)
+
+
+def rebuildings(
+    formula: Dissection, stocks: Sequence[Terms], is_plain: bool, generator: np.random.Generator
+) -> Iterator[Expression]:
+    """With one part guessed afresh, from the values that it should have."""
+    sample, root = formula.sample, len(formula.expression) - 1
+    points = [point for point in formula.points if point < root and len(formula.part(point)) > 2]
+    chances = np.sqrt([len(formula.part(point)) for point in points])
+    point = generator.choice(points, p=chances / chances.sum()) if points else formula.points[0]
+    slopes = formula.slopes[point] / np.abs(formula.slopes[point]).max()
+    steps = np.where(slopes != 0, formula.residual / formula.slopes[point], 0)
+    wanted = formula.values[point] + steps
+    if not (np.isfinite(wanted).all() and np.isfinite(slopes).all() and wanted.any()):
+        return
+    size = float(np.abs(wanted).max())
+    own = Sample.of(sample.columns.T, wanted, sample.ranges, size, False, weights=slopes**2)
+    guesser = Guesser(own, sorted(formula.part(point).variables), stocks)
+    if generator.random() < 0.4:
+        guesses = guesser.products(not is_plain, 3)
+    else:
+        guesses = guesser.sums(POWERS[generator.integers(len(POWERS))], most=4)
+    for guess in guesses:
+        values = trace(guess.genes, sample.columns)[0][-1]
+        yield formula.with_part(point, formula.match(point, values) * guess)
+
+
+def _products(formula: Dissection) -> list[int]:
+    """The highest point of each product whose factors are not tied to another's."""
+
+    def is_factor(point: int) -> bool:
+        is_base = formula.above(point) == "pow" and formula.parents[point] - 1 in formula.constants
+        return is_base or formula.above(point) in _PRODUCTS
+
+    def addends(point: int) -> list[int]:
+        if formula.names[point] not in _SUMS:
+            return [point]
+        return [addend for child in formula.children[point] for addend in addends(child)]
+
+    sites = []
+    for point in formula.points:
+        if formula.above(point) not in _SUMS or formula.parents[point] not in formula.points:
+            found = addends(point)
+            varying = [addend for addend in found if addend not in formula.constants]
+            # A factor of all the addends belongs to the product around them.
+            sites += varying[1:] if is_factor(point) and varying == found else varying
+    return sites

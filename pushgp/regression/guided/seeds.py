@@ -1,0 +1,157 @@
+"""First guesses: sparse linear fits to the target's logarithm and to powers of it."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add, mul
+from typing import NamedTuple
+
+import numpy as np
+
+from pushgp.regression.expressions import Expression, variable
+from pushgp.regression.guided.sweeps import orthonormal
+from pushgp.regression.guided.terms import Terms, base_of, raised
+from pushgp.regression.samples import Floats, Sample
+
+POWERS = (1, 2, -1, -2)  # of the target, that may be a sum
+MOST_TERMS = 8
+MOST_LOGS = 16  # columns that a power law begins with
+EXACT = 1e-12  # the share of a target that single-precision terms leave
+NEAR = 0.04  # of an exponent to a neat one
+
+
+class Addend(NamedTuple):
+    term: Expression
+    values: Floats
+    is_log: bool = False
+
+
+class Fit(NamedTuple):
+    addends: list[Addend]
+    offset: float
+    factors: list[float]
+
+
+def sparse_fits(
+    target: Floats,
+    weights: Floats,
+    given: list[Addend],
+    stocks: Sequence[Terms],
+    luck: np.random.Generator | None,
+    most: int = MOST_TERMS,
+) -> Iterator[Fit]:
+    """The best fit found with each number of further terms, by a floating search (Pudil 1994).
+
+    With `luck`, the first term is one of the best few, so that repeats differ.
+    """
+    goal, chosen = target * weights, list(given)
+    if not (np.isfinite(goal).all() and weights.any()):
+        return
+    floor = EXACT * float(np.sum(goal**2))
+    best: dict[int, tuple[float, Fit]] = {}
+    for turn in range(2 * most + 1):
+        while True:
+            vectors = np.array([weights, *(addend.values * weights for addend in chosen)])
+            basis, added = orthonormal(vectors)
+            if not added.all():
+                return (yield from (fit for _, fit in best.values()))
+            shares = np.einsum("ij,j->i", basis, goal)
+            residual = goal - np.einsum("i,ij->j", shares, basis)
+            error = max(float(np.sum(residual**2)), floor)
+            inverse = np.linalg.inv(np.triu(np.einsum("ik,jk->ij", basis, vectors)))
+            offset, *factors = (solution := inverse @ shares).tolist()
+            if error < best.get(len(chosen), (np.inf,))[0]:
+                best[len(chosen)] = error, Fit(list(chosen), offset, factors)
+            losses = (solution**2 / np.sum(inverse**2, axis=1))[1 + len(given) :]
+            if not len(losses) or error + losses.min() >= 0.99 * best[len(chosen) - 1][0]:
+                break
+            del chosen[len(given) + int(losses.argmin())]
+        if error <= floor or len(chosen) >= min(len(given) + most, np.count_nonzero(weights) // 3):
+            break
+        count = 8 if luck and turn == 0 else 1
+        finds = [f for stock in stocks for f in stock.sweep(weights[None], basis, residual, count)]
+        if not finds:
+            break
+        finds.sort(key=lambda find: find.left)
+        find = finds[int(luck.integers(len(finds))) if luck and turn == 0 else 0]
+        chosen.append(Addend(find.term, find.values, find.terms.are_logs))
+    yield from (fit for _, fit in best.values())
+
+
+class Guesser:
+    """Guesses on one sample. Each fit is weighted so that it stands for one in the target's units.
+
+    A `temper` under 1 evens those weights out, which suits data with little noise.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        columns: Sequence[int],
+        stocks: Sequence[Terms],
+        temper: float = 1,
+        luck: np.random.Generator | None = None,
+    ) -> None:
+        self.sample, self.stocks, self.temper, self.luck = sample, stocks, temper, luck
+        self.roots = sample.roots * sample.spread
+        self.y = np.nan_to_num(sample.target / self.roots)  # in units of the spread
+        self.logs = []
+        for column in columns if len(columns) <= min(MOST_LOGS, sample.rows // 2) else ():
+            if sample.columns[column].all():
+                base = variable(column)
+                base = base if sample.ranges[column, 0] > 0 else base.under("abs")
+                values = np.log(np.abs(sample.columns[column]))
+                self.logs.append(Addend(base.under("log"), values, True))
+
+    def _weights(self, slopes: Floats) -> Floats:
+        weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0) * (self.y != 0)
+        return weights / (float(weights.max()) or 1)
+
+    def _log_fits(self, stocks: Sequence[Terms], most: int) -> Iterator[Fit]:
+        logs = np.log(np.abs(np.where(self.y == 0, 1, self.y)))
+        return sparse_fits(logs, self._weights(self.y), self.logs, stocks, self.luck, most)
+
+    def products(self, with_exp: bool, most: int = 5) -> Iterator[Expression]:
+        """Products of powers, and of an exponential."""
+        stocks = [*(stock.logs for stock in self.stocks), *(self.stocks if with_exp else ())]
+        for addends, _, factors in self._log_fits(stocks, most):
+            pairs = list(zip(addends, factors, strict=True))
+            rates = [factor * addend.term for addend, factor in pairs if not addend.is_log]
+            growth = [reduce(add, rates).under("exp")] if rates else []
+            for reach in (NEAR, 0.25, 0.5):
+                powers = [
+                    raised(*base_of(addend.term), exponent)
+                    for addend, factor in pairs
+                    if addend.is_log and (exponent := neatened(factor, reach))
+                ]
+                if powers or growth:
+                    yield reduce(mul, powers + growth)
+
+    def plain_factors(self) -> list[tuple[Addend, float]]:
+        """The columns that seem to enter only as neat powers, with those powers."""
+        *_, fit = (None, *self._log_fits([stock.logs for stock in self.stocks], 2))
+        pairs = zip(self.logs, fit.factors, strict=False) if fit else ()
+        return [
+            (log, power)
+            for log, factor in pairs
+            if (2 * (power := neatened(factor, NEAR))).is_integer() and power and base_of(log.term)[1]
+        ]
+
+    def sums(
+        self, power: float, factors: Sequence[tuple[Addend, float]] = (), most: int = MOST_TERMS
+    ) -> Iterator[Expression]:
+        """Formulas in which a power of the target, less any `factors`, is a sum of terms."""
+        scale = np.exp(sum((log.values * exponent for log, exponent in factors), 0 * self.y))
+        rest = np.where(self.y == 0, 1, self.y) / scale if power < 0 else self.y / scale
+        weights = self._weights(scale * rest ** (1 - power)) if power != 1 or factors else self.roots
+        outside = [base_of(log.term)[0] ** exponent for log, exponent in factors]
+        for addends, offset, slopes in sparse_fits(rest**power, weights, [], self.stocks, self.luck, most):
+            if addends:
+                total = reduce(add, (c * a.term for a, c in zip(addends, slopes, strict=True)))
+                for inside in (total + offset, total):
+                    yield reduce(mul, outside, inside if power == 1 else inside ** (1 / power))
+
+
+def neatened(exponent: float, reach: float) -> float:
+    """The nearest whole number or half within `reach`; past a quarter, the nearest whole."""
+    nearest = round(exponent) if reach > 0.25 else round(2 * exponent) / 2
+    return float(nearest) if abs(nearest - exponent) <= reach else exponent

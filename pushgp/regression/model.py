@@ -1,0 +1,188 @@
+"""A finished formula: its form, its constants with their errors, and predictions from it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from pushgp.errors import InputError, check_number, unknown
+from pushgp.interpreter import Op
+from pushgp.push.batches import evaluate_formulas
+from pushgp.push.formulas import parse_formula
+from pushgp.push.own_operators import formula_operator
+from pushgp.push.trees import Tree
+from pushgp.regression.expressions import Expression
+from pushgp.regression.observations import error_bars, labels_of
+from pushgp.regression.samples import Floats
+from pushgp.regression.uncertainty import slopes_of
+
+
+class Constant(NamedTuple):
+    value: float
+    stderr: float  # infinite if the rows do not fix it; NaN if they cannot tell
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Arrays have a row for each category, or just one. A covariance is `roots @ roots.T`."""
+
+    text: str  # the form, in the symbols and the constants' names
+    symbols: list[str]
+    names: list[str]
+    values: Floats
+    errors: Floats
+    roots: Floats
+    scatter: Floats  # of one observation; as a share of its value, if `is_proportional`
+    freedom: Floats  # degrees of it; infinite where error bars gave the scatter
+    is_proportional: bool = False
+    categories: list[str] | None = None
+    units: list[str] | None = None  # of the constants
+    operators: Sequence[Any] = ()  # users' own, which must be defined before `text` is read
+
+    @classmethod
+    def bare(cls, text: str, symbols: list[str]) -> "Model":
+        """A formula whose errors are not known."""
+        none, unknown = np.zeros((1, 0)), np.full(1, np.nan)
+        return cls(text, symbols, [], none, none, np.zeros((1, 0, 0)), unknown, unknown)
+
+    def as_data(self) -> dict[str, Any]:
+        """For JSON, and without users' code."""
+        data = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "operators"}
+        return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in data.items()}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], operators: Sequence[Any] = ()) -> "Model":
+        count, size = len(data["categories"] or [None]), len(data["names"])
+        shapes = {"values": (size,), "errors": (size,), "roots": (size, size)}
+        arrays = {
+            key: np.array(data[key], np.float64).reshape(count, *shapes.get(key, ()))
+            for key in (*shapes, "scatter", "freedom")
+        }
+        return cls(**(data | arrays | {"operators": operators}))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def form(self) -> Tree:
+        """Its variables are the symbols, then the constants."""
+        for operator in self.operators:
+            formula_operator(operator)
+        return parse_formula(self.text, [*self.symbols, *self.names])
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        """With each category's constants written in."""
+        first, nodes = len(self.symbols), self.form.postfix
+        return [
+            Tree(
+                [
+                    (Op.FLOAT_LITERAL, values[int(v) - first]) if op == Op.VARIABLE and v >= first else (op, v)
+                    for op, v in nodes
+                ],
+                self.symbols,
+            )
+            for values in self.values.tolist()
+        ]
+
+    @property
+    def tree(self) -> Tree:
+        """With its constants as numbers; or by name, if categories have their own."""
+        return self.form if self.categories else self.trees[0]
+
+    @property
+    def used(self) -> list[int]:
+        """The columns that it reads."""
+        return sorted(Expression.of(self.trees[0]).variables)
+
+    @property
+    def keys(self) -> list[str]:
+        if not self.categories:
+            return self.names
+        return [f"{name}[{category}]" for category in self.categories for name in self.names]
+
+    @property
+    def constants(self) -> dict[str, Constant]:
+        pairs = map(Constant, self.values.ravel().tolist(), self.errors.ravel().tolist())
+        return dict(zip(self.keys, pairs, strict=True))
+
+    @property
+    def constant_units(self) -> dict[str, str]:
+        return dict(zip(self.keys, (self.units or []) * len(self.values), strict=False))
+
+    @property
+    def covariances(self) -> pd.DataFrame:
+        """A row for each constant, against those of its own category; others are independent."""
+        is_free = np.isinf(self.errors)
+        with np.errstate(over="ignore"):
+            matrices = self.roots @ self.roots.transpose(0, 2, 1)
+        matrices[is_free[:, None] | is_free[..., None]] = np.inf
+        return pd.DataFrame(np.vstack(matrices), self.keys, self.names)
+
+    def _by_category(self, count: int, by: ArrayLike | None) -> Iterator[tuple[int, Any]]:
+        if (by is None) != (self.categories is None):
+            fix = "give each row's category as by=" if by is None else "leave by= out"
+            kind = "has" if by is None else "has no"
+            raise InputError(f"this formula {kind} constants for each category; {fix}")
+        if by is None or self.categories is None:
+            yield 0, slice(None)
+            return
+        labels = pd.Series(labels_of(by, count, "by"))
+        for label, rows in labels.groupby(labels).indices.items():
+            if label not in self.categories:
+                raise unknown("category", label, self.categories)
+            yield self.categories.index(str(label)), rows
+
+    def predict(self, X: Floats, by: ArrayLike | None = None, n_jobs: int | None = 1) -> Floats:
+        predicted = np.empty(len(X))
+        for category, rows in self._by_category(len(X), by):
+            predicted[rows] = evaluate_formulas([self.trees[category]], X[rows], n_jobs)[0]
+        return predicted
+
+    def interval(
+        self,
+        X: Floats,
+        level: float = 0.95,
+        observation: bool = False,
+        sigma: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+    ) -> tuple[Floats, Floats]:
+        """For the formula's value or, with `observation` or its `sigma`, for a new measurement."""
+        if not 0 < check_number("the level", level, 0, 1) < 1:
+            raise InputError("the level must lie between 0 and 1, as 0.95 does")
+        if observation and sigma is None and np.isinf(self.freedom).any():
+            raise InputError("the fit had error bars, so a new observation needs its own sigma")
+        bars = None if sigma is None else error_bars(sigma, len(X))
+        form, predicted, reach = Expression.of(self.form), self.predict(X, by), np.empty(len(X))
+        nodes, first = form.nodes, len(self.symbols)
+        groups = [
+            np.flatnonzero((nodes["op"] == Op.VARIABLE) & (nodes["value"] == first + n)).tolist()
+            for n in range(len(self.names))
+        ]
+        with np.errstate(all="ignore"):
+            for category, rows in self._by_category(len(X), by):
+                constants = np.broadcast_to(self.values[category], (len(X[rows]), len(groups)))
+                _, slopes = slopes_of(form, np.hstack([X[rows], constants]), groups)
+                errors = np.hypot.reduce(self.roots[category].T @ slopes, axis=0, initial=0)
+                size = np.abs(predicted[rows]) if self.is_proportional else 1
+                noise = self.scatter[category] * size * observation if bars is None else bars[rows]
+                quantile = stdtrit(min(self.freedom[category], 1e12), (1 + level) / 2)
+                reach[rows] = quantile * np.hypot(errors, noise)
+            if self.is_proportional:
+                ratios = np.exp(reach / predicted)
+                return predicted / ratios, predicted * ratios
+            return predicted - reach, predicted + reach
+
+
+def with_error(value: float, error: float) -> tuple[str, str]:
+    """A value and its error as text, to the error's second digit."""
+    if not (0 < error < math.inf and value):
+        return repr(value).removesuffix(".0"), f"{error:.2g}"
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2
+    return f"{value:#.{min(max(digits, 1), 15)}g}".replace(".e", "e").rstrip("."), f"{error:.2g}"

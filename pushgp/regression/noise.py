@@ -1,0 +1,199 @@
+"""Which kind of noise the data show: ordinary, proportional to the target, or with wild rows."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import mul
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from pushgp.evolution.population import Indices
+from pushgp.regression.expressions import Expression, Mark, as_genomes, number, variable
+from pushgp.regression.judge import FINAL_ROWS, Judge
+from pushgp.regression.losses import LOSSES, SQUARED, Loss, typical_residual
+from pushgp.regression.rules import burdens_of
+from pushgp.regression.samples import Floats, Rows
+
+ROUNDS = 7  # of reweighting
+WILD = 5.0  # typical residuals
+MOST_WILD = 0.25  # of the rows
+FEWEST_ROWS = 12  # below this, nothing tells a wild row from a poor formula
+DECADES, KURTOSIS = 2, 6.0  # past both, a few large rows would decide a least-squares fit
+NATS_PER_BURDEN, NATS_TO_CHANGE = 2.0, 4.0
+PROMOTED_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Noise:
+    """How rows are judged. Rows that are `aside` have no weight."""
+
+    loss: Loss = SQUARED
+    emphasis: Floats | None = None
+    aside: NDArray[np.bool_] | None = None
+
+    def judge(self, rows: Rows, ranges: Floats, scaled: bool) -> Judge:
+        if self.aside is not None:
+            rows = replace(rows, weights=rows.full_weights * ~self.aside)
+        return Judge(rows, ranges, self.loss, self.emphasis, scaled)
+
+    def is_like(self, other: "Noise") -> bool:
+        return self.loss is other.loss is SQUARED and np.array_equal(self.outliers, other.outliers)
+
+    @property
+    def outliers(self) -> Indices:
+        return np.arange(0) if self.aside is None else np.flatnonzero(self.aside)
+
+    def after(self, count: int, kept: Indices) -> "Noise":
+        """For so many ordinary rows, and then the kept ones."""
+        emphasis, aside = self.emphasis, self.aside
+        if emphasis is not None:
+            emphasis = np.append(np.full(count, np.median(emphasis)), emphasis[kept])
+        if aside is not None:
+            aside = np.append(np.zeros(count, bool), aside[kept])
+        return Noise(self.loss, emphasis, aside)
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"loss": self.loss.name, "reach": self.loss.reach}
+
+    @classmethod
+    def restored(cls, chosen: Loss | None, loss: str, reach: float, **arrays: Any) -> "Noise":
+        kind = chosen or LOSSES[loss]
+        return cls(kind if reach == kind.reach else replace(kind, reach=reach), **arrays)
+
+    @classmethod
+    def around(cls, loss: Loss, y: Floats, predicted: Floats) -> "Noise":
+        """A loss, with the weights that suit formulas near these predictions."""
+        if loss is SQUARED:
+            return cls()
+        with np.errstate(all="ignore"):
+            loss = loss.tuned(y, predicted)
+            return cls(loss, loss.emphasis(y, predicted, 1))
+
+    @classmethod
+    def at_first(cls, loss: Loss, y: Floats) -> "Noise":
+        return cls.around(loss, y, y if loss.is_proportional else np.full(len(y), np.median(y)))
+
+
+def refreshed(judge: Judge, formulas: list[Expression]) -> Noise:
+    """The judge's own loss, around the best of the formulas."""
+    fits = [judge.settle(formula, 3, retune=True).predicted for formula in formulas]
+    count = min(len(judge.rows), FINAL_ROWS)
+    costs = [count / 2 * math.log(judge.error_of(fit) + 1e-300) for fit in fits]
+    return Noise.around(judge.loss, judge.rows.y, fits[int(np.argmin(costs + _nats(formulas)))])
+
+
+def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
+    """The noise that describes the rows most briefly, under the best of a few whole formulas.
+
+    Also gives rows that are missed widely but are no outliers, for the search to look at.
+    """
+    rows, missed = plain.rows, np.arange(0)
+    if len(rows) < FEWEST_ROWS or np.ptp(rows.y) == 0:
+        return Noise(), missed
+    roots = np.sqrt(plain.fitting_weights / plain.fitting_weights.mean()) / plain.spread
+    floor = math.sqrt(plain.tolerance)
+    with np.errstate(all="ignore"):
+        fits = [plain.settle(formula, 1).predicted for formula in formulas]
+        misses = [(fit - rows.y) * roots for fit in fits]
+        costs = [_gaussian(miss, floor) for miss in misses] + _nats(formulas)
+        options = [(costs.min() - NATS_TO_CHANGE, Noise())]
+        if _is_lopsided(rows):
+            options.append(_proportional(plain, formulas, floor))
+        # A wild row may drag a poor formula towards itself, so a hint is enough to look closer.
+        if any(np.abs(miss).max() > max(0.7 * WILD * _typical(miss), floor) for miss in misses):
+            cost, aside, missed = _with_outliers(plain, formulas, roots, floor)
+            options.append((cost, Noise(aside=aside)))
+    return min(options, key=lambda option: option[0])[1], missed
+
+
+def _nats(formulas: list[Expression]) -> Floats:
+    return NATS_PER_BURDEN * burdens_of(as_genomes(formulas))
+
+
+def _gaussian(misses: Floats, floor: float) -> float:
+    deviation = max(float(np.fmin(np.sqrt(np.mean(misses**2)), np.inf)), floor)
+    return len(misses) * math.log(deviation * math.sqrt(math.tau * math.e))
+
+
+def _typical(misses: Floats) -> float:
+    return typical_residual(0 * np.isfinite(misses), misses)
+
+
+def _is_lopsided(rows: Rows) -> bool:
+    y = rows.y / np.abs(rows.y).max()
+    if y.min() <= 0 <= y.max() or (rows.weights is not None and rows.repeats is None):
+        return False  # error bars have said what the noise is
+    low, high = np.quantile(np.abs(y), [0.05, 0.95])
+    squares = (y - y.mean()) ** 2
+    return bool(high > low * 10**DECADES and np.mean(squares**2) > KURTOSIS * squares.mean() ** 2)
+
+
+def _proportional(plain: Judge, formulas: list[Expression], floor: float) -> tuple[float, Noise]:
+    y, loss = plain.rows.y, LOSSES["log"]
+    judge = Noise.at_first(loss, y).judge(plain.rows, plain.ranges, False)
+    formulas = [*formulas, _power_law(plain)]
+    fits = [judge.settle(formula, ROUNDS).predicted for formula in formulas]
+    costs = [_gaussian(np.log(fit / y), floor) for fit in fits] + _nats(formulas)
+    best = int(costs.argmin())
+    return costs[best] + np.log(np.abs(y) / plain.spread).sum(), Noise.around(loss, y, fits[best])
+
+
+def _power_law(judge: Judge) -> Expression:
+    """Least squares on lopsided rows gives no formula that is near in proportion, and this is."""
+    X, y = judge.rows.X[:FINAL_ROWS], judge.rows.y[:FINAL_ROWS]
+    columns = np.flatnonzero(judge.ranges[:, 0] > 0)[: min(len(y) // 4, 12)].tolist()
+    logs = np.column_stack([np.ones(len(y)), np.log(X[:, columns])])
+    level, *exponents = np.linalg.lstsq(logs, np.log(np.abs(y)))[0].tolist()
+    powers = (variable(c) ** number(e, Mark.FREE) for c, e in zip(columns, exponents, strict=True))
+    return reduce(mul, powers, number(np.copysign(np.exp(level), y[0])))
+
+
+def _with_outliers(
+    plain: Judge, formulas: list[Expression], roots: Floats, floor: float
+) -> tuple[float, NDArray[np.bool_], Indices]:
+    rows, count = plain.rows, len(plain.rows)
+    judge = Noise.at_first(LOSSES["robust"], rows.y).judge(rows, plain.ranges, False)
+    span, trials = float(np.ptp(rows.y)) / plain.spread, []
+    for formula, nats in zip(formulas, _nats(formulas), strict=True):
+        predicted = judge.settle(formula, ROUNDS, retune=True).predicted
+        misses = np.fmin(np.abs(predicted - rows.y) * roots, 1e100)
+        # Few rows give a rough idea of the noise, the more so with many constants.
+        spare = max(count - 2 * len(formula.constants), 1)
+        wild = misses > max(WILD * _typical(misses) * (1 + 8 / spare), 10 * floor)
+        each = math.log(span * math.e * count / max(wild.sum(), 1))
+        trials.append((_gaussian(misses[~wild], floor) + wild.sum() * each + nats, misses, wild, predicted))
+    cost, misses, wild, predicted = min(trials, key=lambda trial: trial[0])
+    share = np.sum(misses[wild] ** 2) / np.sum(misses**2)
+    if not (share > 0.1 and wild.mean() <= MOST_WILD):
+        return math.inf, wild, np.arange(0)
+    if rows.categories is not None and np.any(
+        np.bincount(rows.categories, wild) > np.bincount(rows.categories) / 2
+    ):
+        return math.inf, wild, np.arange(0)
+    if not _are_lonely(rows, predicted, misses, wild):
+        return math.inf, wild, np.argsort(-misses, kind="stable")[: min(wild.sum(), PROMOTED_ROWS)]
+    # Rows that hold little of the squared error do least squares little harm.
+    return cost if share > 0.3 else math.inf, wild, np.arange(0)
+
+
+def _are_lonely(rows: Rows, predicted: Floats, misses: Floats, wild: NDArray[np.bool_]) -> bool:
+    """Whether wild rows lie among rows that fit. If their neighbours miss too, the formula errs.
+
+    Neighbours are the two nearest in the inputs, and those on either side in the prediction.
+    """
+    chosen = np.flatnonzero(wild)[:100]
+    X = rows.X / np.abs(rows.X).max(axis=0).clip(min=1e-300)
+    X /= X.std(axis=0).clip(min=1e-300)
+    distances = cdist(X[chosen], X, "sqeuclidean")
+    distances[np.arange(len(chosen)), chosen] = np.inf
+    order = np.argsort(predicted, kind="stable")
+    ranks = np.argsort(order)[chosen]
+    # Past either end there is no row to vouch for the formula.
+    beside = np.concatenate([[np.inf], misses[order], [np.inf]])
+    worst = np.max(
+        [*misses[np.argpartition(distances, 2)[:, :2]].T, beside[ranks], beside[ranks + 2]], axis=0
+    )
+    return bool(np.mean(worst < misses[chosen] / 2.5) >= 0.65 * (1 - wild.mean()) ** 4)

@@ -1,0 +1,158 @@
+"""Units: reading them, and giving a formula's constants those that make it sound."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from pushgp.errors import InputError, unknown
+from pushgp.regression.expressions import Expression, Mark, number
+
+IN_HEADER = re.compile(r"(.*?\S)\s*(?:\((.+)\)|\[(.+)\])")
+# Pint would work out 9**9**9, so a unit has only short numbers, and no power of a power.
+PLAIN_UNIT = re.compile(r"(?!.*(\d{3}|\d[ )]*(\^|\*\*)))[\w°%µΩÅ·⋅⁻/*^(). -]{1,60}")
+
+Unit = Any  # Pint's
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry  # it takes half a second
+
+    return UnitRegistry()
+
+
+def split_header(header: str) -> tuple[str, str | None]:
+    """`T (K)` and `T [K]` are the name T and the unit K."""
+    found = IN_HEADER.fullmatch(header[:200])
+    return (found[1], (found[2] or found[3]).strip()) if found else (header, None)
+
+
+def read_unit(text: object, column: str) -> Unit:
+    if text in (None, "", "-", "1"):
+        return _registry().dimensionless
+    try:
+        if not (isinstance(text, str) and PLAIN_UNIT.fullmatch(text)):
+            raise ValueError(text)
+        # m2 and s-1 are powers. Only differences of °C and °F can be multiplied.
+        spelt = re.sub(r"(?<=[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹])(-?[0-9])\b", r"**\1", text).replace("⋅", "*")
+        unit = _registry().parse_units(spelt)
+        return (_registry().Quantity(1, unit) - _registry().Quantity(0, unit)).units
+    except Exception:  # Pint's parser raises many kinds
+        raise InputError(f"column {column!r}: unknown unit {text!r:.60}") from None
+
+
+def spell(unit: Unit) -> str:
+    return "" if _same(unit, _registry().dimensionless) else f"{unit:~C}".replace("Δ", "")
+
+
+def _same(a: Unit, b: Unit) -> bool:
+    ratio = a / b
+    if any(abs(power) > 1e-9 for power in ratio.dimensionality.values()):
+        return False
+    return math.isclose(_registry().get_root_units(ratio)[0], 1)
+
+
+class _Part(NamedTuple):
+    name: str
+    arguments: tuple["_Part", ...]
+    leaf: Expression | None = None
+
+
+@dataclass(frozen=True)
+class Units:
+    columns: Sequence[Unit]
+    target: Unit
+
+    def made_sound(self, expression: Expression) -> tuple[Expression, list[Unit | None]]:
+        """The formula with a factor of 1 wherever units would clash; and each constant's unit.
+
+        A new factor is marked PLAIN. A neat number that needs a unit is marked so too.
+        """
+        root = expression.fold(lambda leaf: _Part("", (), leaf), lambda name, *a: _Part(name, a))
+        mender = _Mender(self.columns)
+        return mender.require(root, self.target), mender.units
+
+
+def units_for(given: object, columns: list[str], target: object) -> Units | None:
+    """From "headers", or from a mapping by name that headers then complete. The target may be "y"."""
+    if given is None:
+        return None
+    if given != "headers" and not isinstance(given, Mapping):
+        raise InputError(f"units must be 'headers' or map names to units, not {given!r:.40}")
+    headers = [*columns, "y" if target is None else str(target)]
+    texts: list[object] = [split_header(header)[1] for header in headers]
+    places = {"y": len(columns)} | {split_header(header)[0]: n for n, header in enumerate(headers)}
+    places |= {header: n for n, header in enumerate(headers)}
+    for name, text in given.items() if isinstance(given, Mapping) else ():
+        if name not in places:
+            raise unknown("column", name, headers, "in the units: ")
+        texts[places[name]] = text
+    if texts[-1] is None:
+        raise InputError(f"the target {headers[-1]!r} has no unit; give it one, or '1' if it is a pure number")
+    *inputs, output = map(read_unit, texts, headers)
+    return Units(inputs, output)
+
+
+class _Mender:
+    """`units` grows in the order in which constants stand in the formula that is being written."""
+
+    def __init__(self, columns: Sequence[Unit]) -> None:
+        self.columns, self.none = columns, _registry().dimensionless
+        self.units: list[Unit | None] = []
+        self.named: dict[int, Unit] = {}
+
+    def own(self, part: _Part) -> tuple[Unit, bool]:
+        """The unit that a part has by itself, and whether a constant lets it have any other."""
+        if part.leaf is not None:
+            for _, _, mark in part.leaf.constants:
+                return self.named.get(mark, self.none), mark not in (*self.named, Mark.PINNED)
+            return self.columns[min(part.leaf.variables)], False
+        if (power := _power_of(part)) is not None:
+            unit, is_loose = self.own(part.arguments[0])
+            return unit**power, is_loose and power != 0
+        if part.name not in ("add", "sub", "mult", "div"):
+            return self.none, False
+        (a, a_loose), (b, b_loose) = map(self.own, part.arguments)
+        if part.name in ("add", "sub"):
+            is_number = part.arguments[0].leaf and part.arguments[0].leaf.constants
+            return b if a_loose or is_number else a, a_loose and b_loose
+        return a * b if part.name == "mult" else a / b, a_loose or b_loose
+
+    def require(self, part: _Part, unit: Unit) -> Expression:
+        own, is_loose = self.own(part)
+        if part.leaf is not None and part.leaf.constants:
+            ((_, value, mark),) = part.leaf.constants
+            if mark < Mark.NAMED or is_loose or _same(own, unit):
+                if mark >= Mark.NAMED:
+                    self.named[mark] = unit
+                is_bare = mark in (Mark.NEAT, Mark.PINNED) and _same(unit, self.none)
+                self.units.append(None if is_bare else unit)
+                return number(value, Mark.PLAIN) if mark == Mark.NEAT and not is_bare else part.leaf
+        if not (is_loose or _same(own, unit)):
+            self.units.append(unit / own)
+            return number(1) * self.require(part, own)
+        if part.leaf is not None:
+            return part.leaf
+        first, *others = part.arguments
+        wanted = [self.none, self.none]
+        if power := _power_of(part):
+            wanted[0] = unit ** (1 / power)
+        elif part.name in ("add", "sub"):
+            wanted = [unit, unit]
+        elif part.name in ("mult", "div"):
+            (a, a_loose), (b, _) = map(self.own, part.arguments)
+            wanted[0] = (unit / b if part.name == "mult" else unit * b) if a_loose else a
+            wanted[1] = unit / wanted[0] if part.name == "mult" else wanted[0] / unit
+        left = self.require(first, wanted[0])
+        return left.under(part.name, self.require(others[0], wanted[1]) if others else None)
+
+
+def _power_of(part: _Part) -> float | None:
+    """The power that it raises its argument's unit to. A fitted one takes only a pure number."""
+    if part.name == "pow" and (leaf := part.arguments[1].leaf):
+        fixed = [value for _, value, mark in leaf.constants if mark in (Mark.NEAT, Mark.PINNED)]
+        return fixed[0] if fixed else None
+    return {"neg": 1, "abs": 1, "square": 2, "sqrt": 0.5}.get(part.name)

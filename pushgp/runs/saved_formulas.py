@@ -1,0 +1,97 @@
+"""A saved regression's formulas: predictions, intervals and source code."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pushgp.errors import InputError, check_count
+from pushgp.regression.columns import find_column, labels_in, numbers_in
+from pushgp.regression.exports import written_in
+from pushgp.regression.model import Model
+from pushgp.regression.tables import read_table
+from pushgp.runs.own_code import Rule, check_same
+from pushgp.runs.run_file import reading
+
+if TYPE_CHECKING:
+    from pushgp.runs.saved import SavedRun
+
+
+def own_operators(run: "SavedRun") -> list[dict[str, str]]:
+    """The signatures of the user's operators, without which its formulas cannot be read."""
+    functions: list[dict[str, str]] = run.recipe.get("functions", [])
+    return functions[:-1] if isinstance(run.recipe["parameters"].get("loss"), dict) else functions
+
+
+def saved_models(
+    run: "SavedRun", index: int | None = None, functions: Sequence[Rule] = ()
+) -> tuple[list[Model], int]:
+    """The front, and the row that `index` picks."""
+    run.check_finished()
+    if not run.is_regression or run.result is None:
+        raise InputError(f"{run.path} found a program, and this needs a formula")
+    with reading(run.path):
+        stored, result = own_operators(run), run.result
+        check_same("function", stored, functions[: len(stored)], False)
+        if "models" in run.exhibits:
+            models = [Model.from_data(data, functions[: len(stored)]) for data in run.exhibits["models"]]
+        else:  # written by version 0.2
+            models = [Model.bare(row["formula"], list(result["symbols"])) for row in result["front"]]
+        index = result["index"] if index is None else index
+        index = check_count("the index into the front", index, -len(models), len(models) - 1)
+        _ = models[index].trees  # so that a damaged file is blamed
+    return models, index % len(models)
+
+
+def formula_values(
+    run: "SavedRun",
+    table: Any,
+    *,
+    index: int | None = None,
+    sheet: str | None = None,
+    functions: Sequence[Rule] = (),
+    level: float | None = None,
+    observation: bool = False,
+) -> list[list[Any]]:
+    """The predictions and, with a `level`, the ends of their intervals. A gap gives None."""
+    models, index = saved_models(run, index, functions)
+    frame = read_table(table, sheet=sheet) if isinstance(table, str | os.PathLike) else table
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("a formula needs a table with named columns: a file or a DataFrame")
+    assert run.result is not None
+    frame, model, columns = frame.rename(columns=str), models[index], [*run.result["symbols"].values()]
+    X, by, sigma = np.zeros((len(frame), len(columns))), None, None
+    for place in model.used:
+        X[:, place] = numbers_in(frame, columns[place])
+    is_whole = np.isfinite(X).all(axis=1)
+    if model.categories:
+        name = find_column(run.data["extras"]["by"]["name"], list(frame.columns), "the categories")
+        is_whole &= (by := labels_in(frame[name])).notna().to_numpy()
+    if observation and np.isinf(model.freedom).any():
+        sigma = numbers_in(frame, run.data["extras"]["sigma"]["name"])
+        is_whole &= sigma.notna().to_numpy()
+    X, by, sigma = (None if values is None else values[is_whole] for values in (X, by, sigma))  # type: ignore[assignment]
+    found = [model.predict(X, by)]
+    if level is not None:
+        if "models" not in run.exhibits:
+            raise InputError(f"{run.path} has no standard errors yet; `pushgp resume` adds them")
+        found += model.interval(X, level, observation, sigma, by)
+    values = np.full((len(found), len(frame)), np.nan)
+    values[:, is_whole] = found
+    return list(np.where(np.isfinite(values), values.astype(object), None).tolist())  # type: ignore[call-overload]
+
+
+def source_of(
+    run: "SavedRun",
+    language: str,
+    *,
+    index: int | None = None,
+    name: str = "formula",
+    functions: Sequence[Rule] = (),
+) -> str:
+    models, index = saved_models(run, index, functions)
+    assert run.result is not None
+    columns = list(run.result["symbols"].values())
+    return written_in(language, models, run.result["front"], columns, index, name)

@@ -1,0 +1,105 @@
+"""From a table and options to a search for each target. Whatever can fail, fails before any runs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pushgp.errors import InputError, check_not_read
+from pushgp.regression.columns import Dataset, assign_roles, find_column
+from pushgp.regression.tables import read_table
+from pushgp.regression.units import split_header, units_for
+from pushgp.runs.evolve import carry_out, take_manner
+from pushgp.runs.exports import check_free
+from pushgp.runs.fits import Fit
+from pushgp.runs.islands import Archipelago
+from pushgp.runs.recorder import Recording
+from pushgp.runs.searches import Listener
+from pushgp.runs.table_search import TableSearch
+
+_ROLES = ("use", "missing", "weights", "groups", "by")
+
+
+@dataclass(frozen=True)
+class FitPlan:
+    dataset: Dataset
+    options: dict[str, Any]
+    recording: Recording
+    archipelago: Archipelago
+    listener: Listener | None
+    notes: list[str]
+
+    def search(self) -> TableSearch:
+        return TableSearch(self.dataset, **self.options)
+
+    def carry_out(self, search: TableSearch | None = None) -> Fit:
+        fit: Fit = carry_out(search or self.search(), self.recording, self.archipelago, self.listener)
+        return fit
+
+
+def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]:
+    is_path, sheet = isinstance(table, str | os.PathLike), options.pop("sheet", None)
+    targets, sigmas = _names(target), _names(options.pop("sigma", None))
+    if sigmas and len(sigmas) != max(len(targets), 1):
+        raise InputError("give one --sigma for each --target, in the same order")
+    ignore = _names(options.pop("ignore", ()))
+    roles = {name: options.pop(name) for name in _ROLES if name in options}
+    roles["use"] = _names(roles.get("use"))
+    recording, archipelago, listener = take_manner(options)
+    outs = [numbered(recording.out, n, len(targets)) for n in range(max(len(targets), 1))]
+    for out in outs:
+        check_not_read(out, table)
+        if out is not None and len(outs) > 1:
+            check_free(out, recording.force)
+    frame = read_table(table, sheet=sheet) if is_path else table.rename(columns=str)
+    targets = [find_column(name, list(frame.columns), "--target") for name in targets]
+    if options.get("formula") is not None:
+        options.setdefault("test_share", 0)  # nothing is chosen, so every row can be fitted
+
+    plans = []
+    for place, out in enumerate(outs):
+        others = [name for own in (targets, sigmas) for name in own if name != own[place]]
+        dataset = assign_roles(
+            frame,
+            target=targets[place] if targets else None,
+            sigma=sigmas[place] if sigmas else None,
+            ignore=[*ignore, *others],
+            **roles,
+        )
+        notes = [f"column {n!r} is {role}" for n, role in dataset.roles.items() if "looks like" in role]
+        units = _units(options.get("units", "auto"), dataset, others, notes)
+        own = replace(recording, out=out)
+        plans.append(FitPlan(dataset, options | {"units": units}, own, archipelago, listener, notes))
+    return plans
+
+
+def numbered(path: Any, place: int, count: int) -> Any:
+    """With several targets, run.db stands for run.1.db, run.2.db and so on."""
+    if path is None or count < 2:
+        return path
+    return str(Path(path).with_suffix(f".{place + 1}{Path(path).suffix}"))
+
+
+def _names(given: Any) -> list[str]:
+    many = [] if given is None else given if isinstance(given, list | tuple | set | pd.Index) else [given]
+    return list(map(str, many))
+
+
+def _units(given: Any, dataset: Dataset, others: Sequence[str], notes: list[str]) -> Any:
+    """For "auto", those of the headers, if the target has one and all can be read."""
+    if isinstance(given, dict):
+        unused = {name for other in others for name in (other, split_header(other)[0])}
+        return {name: unit for name, unit in given.items() if name not in unused}
+    if given != "auto":
+        return given
+    if split_header(str(dataset.target.name))[1] is None:
+        return None
+    try:
+        units_for("headers", list(dataset.inputs.columns), dataset.target.name)
+    except InputError as error:
+        notes.append(f"units are not used, because of {error}; --unit corrects it")
+        return None
+    return "headers"
