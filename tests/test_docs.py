@@ -51,7 +51,7 @@ def test_commands(page):
     for arguments in commands(page):
         result = CliRunner().invoke(main, arguments)
         assert result.exit_code == 0, (arguments, result.output)
-        if arguments[0] == "regress" and "--json" not in arguments:
+        if arguments[:2] == ["regress", "examples/planets.csv"] and "--json" not in arguments:
             assert "\nT = a**1.5\n" in result.stdout
 
 

@@ -33,12 +33,12 @@ _ODD, _EVEN = ("sin", "tan", "tanh", "asin", "atan"), ("cos", "abs")
 
 
 def simplify(
-    tree: Tree, positive: Collection[int] = (), with_exp: bool = True, unscaled: bool = False
+    tree: Tree, positive: Collection[int] = (), with_exp: bool = True, scale: bool = True, offset: bool = True
 ) -> Tree:
     """An equal tree wherever the variables listed in `positive` are. Its constants are merged.
 
-    `with_exp` lets a constant's power be written with exp, and `unscaled` drops an outermost scale
-    and offset. Raises ArithmeticError if a constant in the tree has no finite value.
+    `with_exp` lets a constant's power be written with exp. An outermost `scale` or `offset` is
+    dropped if it is not wanted. Raises ArithmeticError if a constant in the tree has no finite value.
     """
 
     def apply(name: str, a: Sum, b: Sum = ()) -> Sum:
@@ -50,8 +50,9 @@ def simplify(
     total = tree.fold(
         _constant, lambda index: _alone(Base(_VARIABLE, (), index, index in positive)), apply
     )
-    if unscaled and (varying := tuple(term for term in total if term[0])):
-        total = _as_sum(_as_term(varying)[0], 1.0)
+    if _value_of(total) is None:
+        total = tuple(term for term in total if term[0] or offset)
+        total = total if scale else _as_sum(_as_term(total)[0], 1.0)
     return Tree(_write_sum(total), tree.variables)
 
 

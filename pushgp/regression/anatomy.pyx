@@ -24,6 +24,7 @@ import numpy as np
 from pushgp.push.operators import OPERATORS
 
 cdef int POW = OPERATORS["pow"].op, SQRT = OPERATORS["sqrt"].op
+cdef int SIN = OPERATORS["sin"].op, COS = OPERATORS["cos"].op
 cdef bytes ARITHMETIC = bytes(
     any(op == OPERATORS[name].op for name in ("add", "sub", "mult", "div", "neg", "square"))
     for op in range(1 + max(operator.op for operator in OPERATORS.values()))
@@ -31,7 +32,7 @@ cdef bytes ARITHMETIC = bytes(
 
 # What a node adds to a formula's oddity, in nodes. Nested functions and free constants can imitate
 # any curve, so a close fit that needs them says less about the law.
-cdef int FUNCTION = 1, NESTED_FUNCTION = 4, FREE_CONSTANT = 1, FREE_POWER = 2
+cdef int FUNCTION = 1, WAVE = 1, NESTED_FUNCTION = 4, FREE_CONSTANT = 1, FREE_POWER = 2
 
 
 cdef struct Shape:
@@ -79,6 +80,7 @@ def shapes_of(const Node[:, ::1] genes, const int32_t[::1] lengths):
                     a.nesting += 1
                 elif node.op >= known or not arithmetic[node.op]:
                     a.oddity += NESTED_FUNCTION if a.functions else FUNCTION
+                    a.oddity += WAVE * (node.op == SIN or node.op == COS)
                     a.nesting += 1
                     a.functions += 1
             stack[top], before = a, node

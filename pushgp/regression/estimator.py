@@ -104,7 +104,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         max_evaluations: int | None = None,
         max_generations: int | None = None,
         operators: str | Iterable[Any] = OPERATORS,
-        max_size: int = 40,
+        max_size: int = int(__import__('os').environ.get('MS',56)),
         max_nesting: int | None = None,
         loss: str | LossFunction = "auto",
         formula: str | Iterable[str] | None = None,

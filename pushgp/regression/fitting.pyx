@@ -157,7 +157,7 @@ cdef class Fitting(Job):
     cdef Py_ssize_t rows, packs, columns
     cdef double least_gain
     cdef double centre, spread
-    cdef bint scaled, predicts
+    cdef bint scaled, has_offset, predicts
     cdef double[:, ::1] predictions
     cdef int steps
     cdef double[::1] error_view, scale_view, offset_view
@@ -174,6 +174,7 @@ cdef class Fitting(Job):
         self.sample, self.data, self.ranges = sample, sample.data.view(np.uint8), sample.ranges
         self.rows, self.packs = sample.rows, sample.data.shape[1] // PACK
         self.columns, self.scaled = len(sample.ranges), sample.scaled
+        self.has_offset = sample.has_offset
         self.steps, self.least_gain = steps, least_gain
         self.predicts, self.predictions = predictions is not None, predictions
         self.centre, self.spread = (sample.centre, sample.spread) if self.scaled else (0, 1)
@@ -210,11 +211,11 @@ cdef class Fitting(Job):
 
 
 cdef inline double weigh(Fitting job, real* out, const real* values) noexcept nogil:
-    """Apply the weights and, with scaling, take the mean away. Gives that mean."""
+    """Apply the weights and, with an offset, take the mean away. Gives that mean."""
     cdef const real* weights = <const real*>&job.data[job.columns + 1, 0]
     cdef double mean = 0
     multiply(out, values, weights, job.packs)
-    if job.scaled:
+    if job.has_offset:
         mean = inner(<const real*>out, weights, job.packs) / job.rows
         subtract(out, <const real*>out, <real>mean, weights, job.packs)
     return mean

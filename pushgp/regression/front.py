@@ -7,20 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from pushgp.push.batches import evaluate_formulas
-from pushgp.regression.anatomy import shapes_of
-from pushgp.regression.expressions import Expression, Mark, as_genomes
+from pushgp.regression.expressions import Expression, Mark
 from pushgp.regression.judge import Judge
 from pushgp.regression.neatness import as_neat
 from pushgp.regression.polishing import Fitted
-from pushgp.regression.samples import Floats
+from pushgp.regression.samples import Floats, spread_of
 
 POLE_EVIDENCE = 10.0  # how much better a formula must fit for its pole to be believed
-NATS_PER_NODE = 2.0
-NATS_PER_SCALING_NODE = 0.5  # every formula is offered a scale and an offset, so they say little
-NATS_PER_ODDITY = 0.5
-NATS_PER_WILDNESS = 3.0
-MOST_ROWS = 2000  # more rows do not make a tiny gain worth a longer formula
-PROBES = 512
+MOST_ROWS = 3000  # more rows do not make a tiny gain worth a longer formula
+PROBES = 1024
+
+# Prices, in nats. Sums and products are what a fit is expected to have, and cost only their nodes.
+NODE, VARIABLE_PER_LOG_COLUMNS, WILDNESS = 0.6, 0.6, 2.5
+CURVES = {"add": 0, "sub": 0, "mult": 0, "neg": 0, "div": 1, "square": 1, "sqrt": 1, "pow": 1}
+FUNCTION, WAVE, NESTED_FUNCTION = 1.0, 2.5, 3.0
+
+# On many rows, prices are cut, since a small real effect predicts better kept than dropped. Those of
+# a formula's first nodes never are, so that noise alone gives a constant.
+MOST_CAUTION, LEAST_DIGITS, FIRST_NATS = 2.0, 0.7, 8.0
 
 
 class Chooser:
@@ -28,52 +32,71 @@ class Chooser:
 
     def __init__(self, judge: Judge, evidence: float) -> None:
         self.judge, self.rows, self.floor = judge, min(evidence, MOST_ROWS), judge.tolerance
+        self.caution = min(0.5 + 90 / self.rows, MOST_CAUTION)
         self._costs: dict[bytes, float] = {}
 
-    def facts(self, formula: Fitted):
-        expression = formula.expression
-        neat = [as_neat(value) for _, value, mark in expression.constants if mark == Mark.NEAT]
-        genomes = as_genomes([expression])
-        return dict(rows=self.rows, error=max(formula.error,self.floor), strain=formula.estimate.strain, digits=formula.estimate.digits, k=formula.unknowns, neat=sum(n.nats for n in neat if n), size=len(expression), scaling=min(_scaling_nodes(expression), len(expression)), oddity=int(shapes_of(genomes.genes, genomes.lengths)["oddity"][0]), wild=self._wildness(expression))
-
     def cost(self, formula: Fitted) -> float:
-        """The nats that it takes to state a formula, its constants and its residuals.
+        """About the nats that it takes to state a formula, its constants and its residuals.
 
-        See Bartlett, Desmond and Ferreira (2023) for the idea.
+        See Bartlett, Desmond and Ferreira (2023) for the idea. To that is added a price for
+        constants that hang on single rows, and one for going wild between and beside the rows.
         """
-        key=formula.expression.genes
-        if key not in self._costs:
-            f=self.facts(formula)
-            self._costs[key] = float(np.fmin(
-            self.rows / 2 * math.log(max(formula.error*f['strain']**0.5, self.floor))
-            + f['digits'] * len(self.judge.by_category)
-            + f['neat']
-            + NATS_PER_NODE * (f['size'] - f['scaling'])
-            + NATS_PER_SCALING_NODE * f['scaling']
-            + NATS_PER_ODDITY * f['oddity']
-            + NATS_PER_WILDNESS * math.log1p(f['wild']), np.inf))
-        return self._costs[key]
+        expression, estimate = formula.expression, formula.estimate
+        if expression.genes not in self._costs:
+            error = max(formula.error * math.sqrt(estimate.strain), self.floor)
+            form = self._form_nats(expression)
+            cost = (
+                self.rows / 2 * math.log(error)
+                + np.clip(self.caution, LEAST_DIGITS, 1) * estimate.digits * len(self.judge.by_category)
+                + self.caution * form
+                + (MOST_CAUTION - self.caution) * min(form, FIRST_NATS)
+                + WILDNESS * math.log1p(100 * self._wildness(expression))
+            )
+            self._costs[expression.genes] = math.inf if math.isnan(cost) else cost
+        return self._costs[expression.genes]
+
+    def _form_nats(self, expression: Expression) -> float:
+        """Every formula is offered a scale and an offset, so their nodes say little."""
+        choice = VARIABLE_PER_LOG_COLUMNS * math.log(len(self.judge.ranges) + 1)
+
+        def leaf(part: Expression) -> tuple[float, bool]:
+            for _, value, mark in part.constants:
+                neat = as_neat(value) if mark == Mark.NEAT else None
+                return neat.nats if neat else 0, False
+            return choice, False
+
+        def call(name: str, *arguments: tuple[float, bool]) -> tuple[float, bool]:
+            nats, has_function = sum(a[0] for a in arguments), any(a[1] for a in arguments)
+            if name in CURVES:
+                return nats + CURVES[name], has_function
+            own = WAVE if name in ("sin", "cos", "tan") else FUNCTION
+            return nats + own + NESTED_FUNCTION * has_function, True
+
+        nodes = max(len(expression) - 0.8 * _scaling_nodes(expression), 0)
+        return NODE * nodes + expression.fold(leaf, call)[0]
 
     def _wildness(self, expression: Expression) -> float:
         """How far it leaves the target's range near the rows: a mean square, in spreads."""
-        y = self.judge.rows.y[self.judge.fitting_weights > 0]
         (values,) = evaluate_formulas([expression.tree], self._probes)
+        y = self.judge.rows.y[self.judge.fitting_weights > 0]
         with np.errstate(all="ignore"):
-            excess = np.maximum(values - y.max(), y.min() - values).clip(min=0) / self.judge.spread
+            if self.judge.loss.is_proportional:
+                values, y = np.arcsinh(values / np.abs(y).min()), np.arcsinh(y / np.abs(y).min())
+            low, high = _reach(y)
+            excess = np.maximum(values - high, low - values).clip(min=0) / spread_of(y)
             return float(np.mean(np.fmin(excess, 1e3) ** 2))
 
     @cached_property
     def _probes(self) -> Floats:
         """Rows, each moved part of the way towards other rows' values, or a little away."""
-        X, generator = self.judge.rows.X, np.random.default_rng(0)
-        own, others = X[generator.integers(len(X), size=PROBES)], np.empty((PROBES, X.shape[1]))
-        for column in range(X.shape[1]):
-            others[:, column] = generator.choice(X[:, column], PROBES)
-        low, high = self.judge.ranges.T
-        margin = (high / len(X) - low / len(X)) * 3
-        low = np.where(low >= 0, np.maximum(low - margin, low * 0.7), low - margin)
-        moved = own + generator.uniform(-0.2, 0.4, own.shape) * (others - own)
-        return np.asarray(moved.clip(low, high + margin))
+        X, generator = self.judge.rows.X[:MOST_ROWS], np.random.default_rng(0)
+        own = X[generator.integers(len(X), size=PROBES)]
+        others = np.take_along_axis(X, generator.integers(len(X), size=own.shape), axis=0)
+        with np.errstate(all="ignore"):
+            moved = own + generator.uniform(-0.3, 0.4, own.shape) * (others - own)
+            low, high = _reach(X)
+        least = X.min(axis=0)
+        return np.asarray(moved.clip(np.where(least >= 0, np.maximum(low, least / 2), low), high))
 
     def shortlist(self, formulas: Iterable[Fitted]) -> list[Fitted]:
         """The cheapest formula of each size, if it beats smaller ones and the data show its poles."""
@@ -83,8 +106,22 @@ class Chooser:
         for formula in sorted(formulas, key=self.cost):
             if formula.bounded or max(formula.error, self.floor) * POLE_EVIDENCE < best_safe:
                 by_size.setdefault(len(formula.expression), formula)
-        ordered = [by_size[size] for size in sorted(by_size)]
+        best = next(iter(by_size.values()), None)
+        # A smaller formula that fits better must be odder than the best; it is left out.
+        ordered = [
+            formula
+            for size, formula in sorted(by_size.items())
+            if best and (size >= len(best.expression) or formula.error > best.error)
+        ]
         return [ordered[index] for index in records([f.error for f in ordered], self.floor)]
+
+
+def _reach(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's range, widened by about as much as a new row might pass it."""
+    ordered, tail = np.sort(values, axis=0), min(2, len(values) - 1)
+    low, high = ordered[0], ordered[-1]
+    margin = 2 * (high / len(values) - low / len(values))
+    return low - (ordered[tail] - low) - margin, high + (high - ordered[-1 - tail]) + margin
 
 
 def _scaling_nodes(expression: Expression) -> int:

@@ -22,7 +22,8 @@ from pushgp.regression.samples import (
     suits_single_precision,
 )
 
-FINAL_ROWS = 1024  # that the search judges a formula on
+import os
+FINAL_ROWS = int(os.environ.get('FR',3072))  # that the search judges a formula on
 ERROR_FLOOR = 1e-11  # near this, single precision cannot tell formulas apart
 POLE_PENALTY = 4.0  # for a formula that may be undefined inside the data's range
 FEWEST_PER_CATEGORY = 16
@@ -199,8 +200,15 @@ class Judge:
 
     def _part(self, chosen: Indices, width: type) -> Part:
         rows, emphasis = self.rows.take(chosen), self.fitting_weights[chosen]
-        sample = Sample.of(rows.X, rows.y, self.ranges, self.spread, self.scaled, width, emphasis)
+        sample = Sample.of(
+            rows.X, rows.y, self.ranges, self.spread, self.scaled, width, emphasis, self.has_offset
+        )
         return Part(sample, rows.y, rows.full_weights, float(emphasis.sum()))
+
+    @property
+    def has_offset(self) -> bool:
+        """Under the log loss, a least-squares offset would take small predictions past zero."""
+        return self.scaled and self.loss.name != "log"
 
     @cached_property
     def _parts(self) -> dict[tuple[int, bool], list[Part]]:

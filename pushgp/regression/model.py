@@ -120,7 +120,7 @@ class Model:
     def covariances(self) -> pd.DataFrame:
         """A row for each constant, against those of its own category; others are independent."""
         is_free = np.isinf(self.errors)
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             matrices = self.roots @ self.roots.transpose(0, 2, 1)
         matrices[is_free[:, None] | is_free[..., None]] = np.inf
         return pd.DataFrame(np.vstack(matrices), self.keys, self.names)
@@ -185,4 +185,11 @@ def with_error(value: float, error: float) -> tuple[str, str]:
     if not (0 < error < math.inf and value):
         return repr(value).removesuffix(".0"), f"{error:.2g}"
     digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2
-    return f"{value:#.{min(max(digits, 1), 15)}g}".replace(".e", "e").rstrip("."), f"{error:.2g}"
+    return _digits(value, min(max(digits, 1), 15)), _digits(error, 2)
+
+
+def _digits(value: float, count: int) -> str:
+    """So many significant digits. Plain notation is kept while it is short."""
+    if 10 ** (count - 1) <= abs(value) < 1e6:
+        return f"{float(f'{value:.{count}g}'):.0f}"
+    return f"{value:#.{count}g}".replace(".e", "e")

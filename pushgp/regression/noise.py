@@ -91,7 +91,7 @@ def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
     Also gives rows that are missed widely but are no outliers, for the search to look at.
     """
     rows, missed = plain.rows, np.arange(0)
-    if len(rows) < FEWEST_ROWS or np.ptp(rows.y) == 0:
+    if len(rows) < FEWEST_ROWS // 2 or np.ptp(rows.y) == 0:
         return Noise(), missed
     roots = np.sqrt(plain.fitting_weights / plain.fitting_weights.mean()) / plain.spread
     floor = math.sqrt(plain.tolerance)
@@ -103,7 +103,8 @@ def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
         if _is_lopsided(rows):
             options.append(_proportional(plain, formulas, floor))
         # A wild row may drag a poor formula towards itself, so a hint is enough to look closer.
-        if any(np.abs(miss).max() > max(0.7 * WILD * _typical(miss), floor) for miss in misses):
+        hints = (np.abs(miss).max() > max(0.7 * WILD * _typical(miss), floor) for miss in misses)
+        if len(rows) >= FEWEST_ROWS and any(hints):
             cost, aside, missed = _with_outliers(plain, formulas, roots, floor)
             options.append((cost, Noise(aside=aside)))
     return min(options, key=lambda option: option[0])[1], missed
@@ -128,7 +129,8 @@ def _is_lopsided(rows: Rows) -> bool:
         return False  # error bars have said what the noise is
     low, high = np.quantile(np.abs(y), [0.05, 0.95])
     squares = (y - y.mean()) ** 2
-    return bool(high > low * 10**DECADES and np.mean(squares**2) > KURTOSIS * squares.mean() ** 2)
+    kurtosis = np.mean(squares**2) / squares.mean() ** 2  # which few rows keep low
+    return bool(high > low * 10**DECADES and kurtosis > min(KURTOSIS, 2 + len(y) / 8))
 
 
 def _proportional(plain: Judge, formulas: list[Expression], floor: float) -> tuple[float, Noise]:
@@ -148,7 +150,7 @@ def _power_law(judge: Judge) -> Expression:
     logs = np.column_stack([np.ones(len(y)), np.log(X[:, columns])])
     level, *exponents = np.linalg.lstsq(logs, np.log(np.abs(y)))[0].tolist()
     powers = (variable(c) ** number(e, Mark.FREE) for c, e in zip(columns, exponents, strict=True))
-    return reduce(mul, powers, number(np.copysign(np.exp(level), y[0])))
+    return reduce(mul, powers, number(np.copysign(np.exp(np.clip(level, -700, 700)), y[0])))
 
 
 def _with_outliers(

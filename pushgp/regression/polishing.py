@@ -17,7 +17,7 @@ FIT = Effort(40, 1e-7, True)
 SNAP_TRIES = 3  # constants tried in each round, the likeliest first
 DEVIATIONS = 2.0  # a neat value must be within so many standard errors
 PRUNING_DEVIATIONS = 6.0  # dropping a term is worth a try until it costs what a few nodes would
-DIGITS_COST = 0.05  # the χ² by which shortening constants may raise the error
+DIGITS_COST = 0.002  # the χ² by which shortening constants may raise the error
 UNSEEN = 4e-7  # and the most, which does not show in six decimals of R²
 
 Proposal = Callable[[float, float], Iterator[float]]
@@ -53,16 +53,21 @@ class Polisher:
         return Fitted(expression, float(fits.errors[0]), bool(bounded), found)
 
     def simplified(self, expression: Expression) -> Fitted:
-        tidy = self.rules.tidied(expression)
-        formula = self.fit(with_neat_marked(tidy or expression))
-        if len(again := with_neat_marked(formula.expression)) and again.genes != formula.expression.genes:
-            # A constant has landed on exactly 1 or 0.
-            formula = self.fit(with_neat_marked(self.rules.tidied(again) or again))
+        formula = self.fit(self._tidied(expression))
+        if with_neat_marked(formula.expression).genes != formula.expression.genes:
+            formula = self.fit(self._tidied(formula.expression))  # a constant landed on 1 or 0
         if not formula.error <= self.floor:
             raw = self.judge.fit(as_genomes([expression]), len(self.judge.rows), MEASURE).errors[0]
             if not formula.error <= 2 * raw:  # merging constants lost digits
                 return self.fit(with_neat_marked(expression))
         return formula
+
+    def _tidied(self, expression: Expression) -> Expression:
+        """Twice over if need be, since merging constants can leave one that is nearly 1."""
+        expression = with_neat_marked(self.rules.tidied(with_neat_marked(expression)) or expression)
+        if any(abs(value) == 1 for _, value, _ in expression.constants):
+            return with_neat_marked(self.rules.tidied(expression) or expression)
+        return expression
 
     def pruned(self, formula: Fitted) -> Iterator[Fitted]:
         """Forms of it without the terms that matter least."""

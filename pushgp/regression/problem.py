@@ -30,7 +30,7 @@ REVIEW_GROWTH = 3  # the noise is reviewed each time that the steps have grown s
 
 
 class Regression(Objective):
-    """Fits trees to a table beside a guided search, and keeps the best formula of each size.
+    """Fits trees to a table beside a guided search, and keeps the best formula of each burden.
 
     Without a `loss`, it takes the kind of noise that the data show.
     """
@@ -44,7 +44,7 @@ class Regression(Objective):
         self.is_guided = True
         self.began = time.perf_counter()
         self.champions, self.steps = Champions(), 0
-        self._exact_size, self._exact_age = math.inf, 0
+        self._exact_burden, self._exact_age = math.inf, 0
         self._setup_seconds: float | None = None
         self._front_seconds = 0, 0.0  # the step at which it was timed, and the time
         self._use_rows(table.shuffled(np.random.default_rng(seed)))
@@ -59,7 +59,7 @@ class Regression(Objective):
         return noise.judge(self._rows, self.table.ranges, scaled=self.rules.template is None)
 
     def admits(self, guess: Expression) -> bool:
-        forms = [guess, self.rules.tidied(guess, self.judge.scaled) or guess]
+        forms = [guess, self.builder.tidied(guess)]
         return bool(self.rules.allows(as_genomes(forms)).any())
 
     def _change(self, noise: Noise, promoted: Indices) -> None:
@@ -71,7 +71,7 @@ class Regression(Objective):
         self._use_rows(rows, noise)
         self.champions = self.champions.refitted(self.judge)
         self.builder.begin(Round(now.number - now.number % ROUNDS_PER_MEETING, now.columns))
-        self._exact_size, self.cases_change = math.inf, True
+        self._exact_burden, self.cases_change = math.inf, True
 
     def newcomers(self, most: int, stage: Stage) -> Genomes | None:
         if self._setup_seconds is None:
@@ -89,17 +89,18 @@ class Regression(Objective):
 
     @property
     def _is_meeting(self) -> bool:
-        is_turn = self.builder.round.number % ROUNDS_PER_MEETING == ROUNDS_PER_MEETING - 1
-        return is_turn or self.rules.template is not None or self._exact_size < math.inf
+        now = self.builder.round
+        is_turn = now.number % ROUNDS_PER_MEETING in ((1, 2) if now.is_noisy else (3,))
+        return is_turn or self.rules.template is not None or self._exact_burden < math.inf
 
     def _step(self, stage: Stage) -> list[Member]:
         turns = math.log(self.steps / OPENING, REVIEW_GROWTH)
-        if turns >= 0 and math.isclose(turns, round(turns), abs_tol=1e-9) and self._exact_size == math.inf:
+        if turns >= 0 and math.isclose(turns, round(turns), abs_tol=1e-9) and self._exact_burden == math.inf:
             noise, missed = self.reviewed()
             missed = missed[missed >= FINAL_ROWS]
             if len(missed) or not noise.is_like(self.noise):
                 self._change(noise, self.shuffled_rows[missed])
-        if self.builder.is_stuck and self.champions.by_size:
+        if self.builder.is_stuck and self.champions.by_burden:
             self._begin_round(stage)
         builder, population, evolved = self.builder, stage.population, []
         if self._is_meeting and population is not None:
@@ -111,17 +112,18 @@ class Regression(Objective):
     def _begin_round(self, stage: Stage) -> None:
         """Two rounds in three keep to the columns that the best formula has."""
         number = self.builder.round.number + 1
-        columns = sorted(self.champions.leader(0.02).variables) if number % 3 else []
+        columns = sorted(self.champions.leader(0.015).expression.variables) if number % 3 else []
         is_plain = E('PLAIN','10')[number % len(E('PLAIN','10'))]=='1'
-        self.builder.begin(Round(number, columns or list(range(len(self.table.columns))), is_plain))
+        columns = columns or list(range(len(self.table.columns)))
+        self.builder.begin(Round(number, columns, is_plain, self.champions.are_level))
         if self._is_meeting:
-            self.builder.take_in([expression for _, expression in self.champions.front], stage)
+            self.builder.take_in(self.champions.formulas, stage)
 
     def _crowned(self, members: list[Member]) -> list[Member]:
         judge = self.judge
         for member in members:
             if judge is self.judge:
-                self._crown(member.expression, member.error)
+                self._crown(member)
         return members
 
     def reviewed(self) -> tuple[Noise, Indices]:
@@ -130,8 +132,8 @@ class Regression(Objective):
         if not front or self.loss is SQUARED:
             return self.noise, np.arange(0)
         rows = min(len(self._rows), FINAL_ROWS)
-        leaders = {e.genes: e for e in map(self.champions.leader, (6 / rows, 20 / rows, 0.1, 0.4))}
-        if not (formulas := in_full(list(leaders.values()), self.judge)):
+        leaders = dict.fromkeys(map(self.champions.leader, (4 / rows, 15 / rows, 0.07, 0.3)))
+        if not (formulas := in_full([member.expression for member in leaders], self.judge)):
             return self.noise, np.arange(0)
         if self.loss:
             return refreshed(self.judge, formulas), np.arange(0)
@@ -139,11 +141,11 @@ class Regression(Objective):
 
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
         judge, errors = self.judge, np.full(len(genomes), np.inf)
-        finalists = np.flatnonzero(self.rules.keeps_shape(genomes))
+        finalists, burdens = np.flatnonzero(self.rules.keeps_shape(genomes)), burdens_of(genomes)
         if len(judge.rows) > 2 * HEAT_ROWS and len(finalists):
-            heat = judge.fit(genomes, HEAT_ROWS, QUICK, finalists, stage.threads).penalised
+            heat = judge.fit(genomes, E('HEAT',64) if self.builder.round.is_noisy else HEAT_ROWS, QUICK, finalists, stage.threads).penalised
             errors[finalists] = heat
-            finalists = finalists[_promising(heat, genomes.lengths[finalists])]
+            finalists = finalists[_promising(heat, genomes.lengths[finalists], len(judge.rows))]
         final = judge.fit(genomes, FINAL_ROWS, QUICK, finalists, stage.threads).penalised
         # A few rows flatter a formula, most of all if they lack the target's large values. Without
         # this, the trees that miss the final would outrank those that reach it.
@@ -151,32 +153,30 @@ class Regression(Objective):
         if both.any():
             errors *= np.quantile(final[both] / errors[finalists][both], 0.75)
         errors[finalists] = final
-        sizes = genomes.lengths[finalists]
-        for place in _best_of_each_size(final, sizes).tolist():
-            if judge is self.judge and self._may_win(sizes[place], final[place]):
-                self._crown(Expression.at(genomes, finalists[place]), final[place])
+        best = finalists[_best_of_each_size(final, burdens[finalists])]
+        for index, error, burden in zip(*(a.tolist() for a in (best, errors[best], burdens[best])), strict=True):
+            if judge is self.judge and self._may_win(burden, error):
+                self._crown(Member(Expression.at(genomes, index), error, burden))
         return errors
 
-    def _may_win(self, size: int, error: float) -> bool:
+    def _may_win(self, burden: int, error: float) -> bool:
         may_be_exact = error <= 10 * ERROR_FLOOR
-        return size <= self._exact_size and (may_be_exact or self.champions.is_record(size, error))
+        return burden < self._exact_burden and (may_be_exact or self.champions.is_record(burden, error))
 
-    def _crown(self, expression: Expression, error: float) -> None:
-        if not self._may_win(len(expression), error):
+    def _crown(self, member: Member) -> None:
+        if not self._may_win(member.burden, member.error):
             return
-        if error <= 10 * ERROR_FLOOR:
-            genomes = as_genomes([expression])
+        if member.error <= 10 * ERROR_FLOOR:
+            genomes = as_genomes([member.expression])
             fits = self.judge.fit(genomes, FINAL_ROWS, PRECISE)
             # Exact fits tie, except that one with no pole is better.
             error = max(fits.errors[0], self.judge.tolerance / POLE_PENALTY)
             error *= 1 if fits.bounded[0] else POLE_PENALTY
-            expression = Expression.at(genomes, 0)
-        if self.champions.is_record(len(expression), error):
-            self.champions.crown(float(error), expression)
-            if error <= self.judge.tolerance:
-                self._confirm(expression)
+            member = Member(Expression.at(genomes, 0), float(error), int(burdens_of(genomes)[0]))
+        if self.champions.offer(member) and member.error <= self.judge.tolerance:
+            self._confirm(member.expression, member.burden)
 
-    def _confirm(self, expression: Expression) -> None:
+    def _confirm(self, expression: Expression, burden: int) -> None:
         """Check a fit that is exact on the sample. Other rows that refute it join the sample."""
         judge, table, judged = self.judge, self.table, min(len(self.judge.rows), FINAL_ROWS)
         for whole in in_full([expression], judge) if len(table.rows) > judged else ():
@@ -193,16 +193,16 @@ class Regression(Objective):
         # With nearly as many constants as rows, anything fits.
         unknowns = (len(expression.constants) + 2 * judge.scaled) * len(judge.by_category)
         if 2 * unknowns <= judged + 1 or np.ptp(table.rows.y) == 0:
-            self._exact_size, self._exact_age = len(expression), 0
-            self.builder.pool.add(Member(expression, ERROR_FLOOR, len(expression)))
+            self._exact_burden, self._exact_age = burden, 0
+            self.builder.pool.add(Member(expression, ERROR_FLOOR, burden))
 
     def is_solved(self, population: Population) -> bool:
         """An exact fit gets some generations to lose its spare nodes, the more if it has many."""
-        self._exact_age += self._exact_size < math.inf
-        return self._exact_age > (self._exact_size - 1) ** 2 / 12 or self._exact_size == 1
+        self._exact_age += self._exact_burden < math.inf
+        return self._exact_age > (self._exact_burden - 1) ** 2 / 20 or self._exact_burden == 1
 
     def other_seconds(self) -> float:
-        front = [expression for _, expression in self.champions.front]
+        front = self.champions.formulas
         if self.steps >= 1.2 * self._front_seconds[0] + 1 and front:
             began = time.perf_counter()
             self.judge.fit(as_genomes(front), FINAL_ROWS, MEASURE)
@@ -214,20 +214,20 @@ class Regression(Objective):
         return (self._setup_seconds or 0) + passes * self._front_seconds[1] + bookkeeping
 
     def state(self) -> dict[str, Any]:
-        entries = self.champions.by_size.values()
+        members = self.champions.members
         return {
             "rows": self.shuffled_rows,
-            "errors": [error for error, _ in entries],
-            "champions": as_genomes([expression for _, expression in entries]),
-            "exact": (self._exact_size, self._exact_age),
+            "errors": [member.error for member in members],
+            "champions": as_genomes([member.expression for member in members]),
+            "exact": (self._exact_burden, self._exact_age),
             "noise": self.noise.state(),
             "guided": self.builder.state() | {"steps": self.steps},
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._exact_size, self._exact_age = state["exact"]
+        self._exact_burden, self._exact_age = state["exact"]
         errors, genomes = state["errors"], state["champions"]
-        self.champions = Champions((e, Expression.at(genomes, i)) for i, e in enumerate(errors))
+        self.champions = Champions.of([Expression.at(genomes, i) for i in range(len(errors))], errors)
         if "guided" in state:
             self._use_rows(state["rows"], Noise.restored(self.loss, **state["noise"]))
             self.builder.restore(state["guided"])
@@ -241,7 +241,8 @@ def _best_of_each_size(errors: Errors, sizes: NDArray[np.int32]) -> Indices:
     return order[np.unique(sizes[order], return_index=True)[1]]
 
 
-def _promising(errors: Errors, sizes: NDArray[np.int32]) -> Indices:
-    chosen = errors < np.quantile(errors, FINALIST_SHARE, method="lower")
+def _promising(errors: Errors, sizes: NDArray[np.int32], rows: int) -> Indices:
+    share = min(FINALIST_SHARE, FINALIST_SHARE * 1000 / min(rows, FINAL_ROWS))
+    chosen = errors < np.quantile(errors, share, method="lower")
     chosen[_best_of_each_size(errors, sizes)] = True
     return np.flatnonzero(chosen)

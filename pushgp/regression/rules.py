@@ -68,14 +68,14 @@ class Rules:
         fits: NDArray[np.bool_] = (genomes.lengths <= self.max_size) & (depths <= self.max_depth)
         return fits & self.keeps_shape(genomes) & self.can_write(genomes)
 
-    def tidied(self, expression: Expression, unscaled: bool = False) -> Expression | None:
-        """Simplified, if it can be. `unscaled` drops an outermost scale and offset."""
+    def tidied(self, expression: Expression, scale: bool = True, offset: bool = True) -> Expression | None:
+        """Simplified, if it can be. An outermost scale or offset is dropped if it is not wanted."""
 
         def tidy(part: Expression) -> Expression:
             with_exp = "exp" in self.operators
-            return Expression.of(simplify(part.tree, self.positive, with_exp, unscaled))
+            return Expression.of(simplify(part.tree, self.positive, with_exp, scale, offset))
 
-        with suppress(ArithmeticError, RecursionError):
+        with suppress(ArithmeticError, RecursionError, ValueError):  # a constant is not finite
             new = self.template.refilled(expression, tidy) if self.template else tidy(expression)
             if self.max_nesting is None or self.keeps_shape(as_genomes([new]))[0]:
                 return new

@@ -66,6 +66,7 @@ class Sample:
     scaled: bool
     centre: float
     spread: float
+    has_offset: bool  # without it, scaling is by a factor alone
 
     @classmethod
     def of(
@@ -77,15 +78,17 @@ class Sample:
         scaled: bool,
         width: Any = np.float64,
         weights: Floats | None = None,
+        has_offset: bool = True,
     ) -> "Sample":
-        centre = mean_of(y, weights) if scaled else 0.0
+        has_offset &= scaled
+        centre = mean_of(y, weights) if has_offset else 0.0
         roots = np.ones(len(y)) if weights is None else np.sqrt(weights / weights.mean())
         data = np.vstack([X.T, roots * ((y - centre) / spread), roots / (1 if scaled else spread)])
         data = np.pad(data, [(0, 0), (0, -len(y) % ROWS_PER_PACK)], "edge")
         data[-2:, len(y) :] = 0  # the padding weighs nothing
         with np.errstate(over="ignore"):
             data = np.ascontiguousarray(data, width)
-        return cls(data, len(y), ranges, scaled, centre, spread)
+        return cls(data, len(y), ranges, scaled, centre, spread, has_offset)
 
     @property
     def columns(self) -> Floats:

@@ -172,7 +172,7 @@ class FormulaSearch:
 
     @property
     def progress(self) -> str:
-        if not self.problem.champions.by_size:
+        if not self.problem.champions.by_burden:
             return "No formula yet."
         tree, error = self.leader()
         return f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
@@ -180,12 +180,12 @@ class FormulaSearch:
     def leader(self) -> tuple[Tree, float]:
         """A quick guess at the default choice, with its error on the search's rows."""
         problem, champions = self.problem, self.problem.champions
-        best = champions.leader(10 / min(self.data.evidence, FINAL_ROWS))
-        whole = next(iter(in_full([best], problem.judge)), best)
+        best = champions.leader(7 / min(self.data.evidence, FINAL_ROWS))
+        whole = next(iter(in_full([best.expression], problem.judge)), best.expression)
         tree = (problem.rules.tidied(whole) or whole).tree
         rounded = tree.with_constants([float(f"{c:.3g}") for c in tree.constants])
         symbols = [self.symbols[column] for column in self.table.columns]
-        return Tree(rounded.postfix, symbols), champions.by_size[len(best)][0]
+        return Tree(rounded.postfix, symbols), best.error
 
     def outcome(self) -> Outcome:
         """The front, then the formulas that were given."""
@@ -193,7 +193,7 @@ class FormulaSearch:
         if self.wishes.searches:
             noise = problem.reviewed()[0]
             judge = problem.judge_for(noise)
-            champions = in_full([expression for _, expression in problem.champions.front], judge)
+            champions = in_full(problem.champions.formulas, judge)
             entries = self._finisher(judge).front(champions)
         for form, fitted in zip(self._forms, self._fitted, strict=True):
             entries.append(self._given(form, fitted, noise))

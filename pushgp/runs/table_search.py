@@ -84,7 +84,7 @@ class TableSearch(Search):
     @property
     def standing(self) -> tuple[float, ...]:
         front = self.observed.problem.champions.front
-        return not (self.last and self.last.stop_reason == "solved"), front[-1][0] if front else np.inf
+        return not (self.last and self.last.stop_reason == "solved"), front[-1].error if front else np.inf
 
     def finish(self, interrupted: bool) -> Fit:
         assert self.last is not None

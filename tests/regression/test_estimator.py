@@ -1,4 +1,5 @@
 import pickle
+import re
 import signal
 
 import joblib
@@ -147,9 +148,9 @@ def test_a_pole_that_the_data_show_is_kept():
 def test_only_the_chosen_operators_are_used():
     X = table()
     model = fitted(X, np.sin(X[:, 0]) / X[:, 1], operators=["+", "*", "cos"])
-    functions = {type(f) for i in model.front_.index for f in model.sympy(i).atoms(sympy.Function)}
-    assert functions == {sympy.cos}
-    assert not model.front_["formula"].str.contains("/").any()
+    texts = " ".join(model.front_["formula"])
+    assert set(re.findall(r"(\w+)\(", texts)) == {"cos"}
+    assert not re.search(r"/[^\d]", texts)  # a constant may be a fraction
 
 
 def test_threads_do_not_change_the_model(noisy):
@@ -198,7 +199,7 @@ def test_a_large_table_is_scored_on_every_row():
     X = table(150_000)
     y = X[:, 0] * X[:, 1]
     y[-1] += 100
-    model = fitted(X, y)
+    model = fitted(X, y, loss="squared")
     expected = np.sqrt(np.mean((model.predict(X) - y) ** 2))
     assert model.front_["rmse"][model.best_index_] == pytest.approx(expected)
     assert model.stop_reason_ == "evaluations"

@@ -13,7 +13,7 @@ from pushgp.evolution.stage import Stage
 from pushgp.regression.anatomy import shapes_of
 from pushgp.regression.expressions import Expression, as_genomes
 from pushgp.regression.guided.dissection import Dissection
-from pushgp.regression.guided.edits import cuts, loosenings, rebuildings, reshapings, roundings
+from pushgp.regression.guided.edits import cuts, loosenings, rebuildings, reshapings, ridges, roundings
 from pushgp.regression.guided.enumeration import from_parts
 from pushgp.regression.guided.insertions import insertions
 from pushgp.regression.guided.pool import SAME_ERROR, Member, Pool
@@ -27,25 +27,31 @@ import os
 E=lambda k,d:type(d)(os.environ.get(k,d))
 
 VISITS = (QUICK, WIDE, STEADY)  # the tier of each visit to a formula, in turn
+VISITS_IN_NOISE = (STEADY, WIDE, STEADY)
 TRIAL, FINAL, PRECISE = Effort(12, 0.02), Effort(10, 0.002), Effort(40, 0.02, True)
 TRIAL_ROWS = 512
+MOST_LOOSE = 12  # columns whose powers are fitted all at once
 NEARLY_EXACT = 1e-5
 SHORTLIST, LOOSENED, RESHAPINGS = E('SHORT',6), E('LOOSE',2), E('RESH',60)
 SPARE_NODES = 24  # that simplifying may yet remove
 STEPS_PER_DRAW = 6  # of random terms
-OPENING = 2 + len(POWERS)  # steps, in which the plainest guesses are made in turn
+OPENING = 3 + len(POWERS)  # steps, in which the plainest guesses are made in turn
 STEPS_PER_GUESS = E('GUESS',2)
-PATIENCE = E('BPAT',6)  # steps
+PATIENCE = E('BPAT',4)  # steps
 NATS_OF_PROGRESS = 6.0  # that tell a child from its parent
 
 
 @dataclass
 class Round:
-    """A search from an empty pool. A plain one has only neat powers and unnested functions."""
+    """A search from an empty pool. A plain one has only neat powers and unnested functions.
+
+    In noise, what is left to find shows only on many rows.
+    """
 
     number: int
     columns: list[int]
     is_plain: bool = True
+    is_noisy: bool = False
     age: int = 0
     stalled: int = 0
     record: float = np.inf
@@ -71,8 +77,9 @@ class Builder:
         is_opening = now.number == 0 and now.age < OPENING
         with np.errstate(all="ignore"):
             if not self.rules.template and (is_opening or now.age % STEPS_PER_GUESS == 0):
-                guesses = self._opening(now.age) if is_opening else self._guesses(generator)
-                found += self._best_of(guesses, QUICK, 0.1, stage, SHORTLIST)
+                guesses = self._opening(now.age, generator) if is_opening else self._guesses(generator)
+                tier, price = (STEADY, 0.01) if now.is_noisy else (QUICK, 0.1)
+                found += self._best_of(guesses, tier, price, stage, SHORTLIST)
             if (now.age >= 2 or not is_opening) and (picked := self.pool.pick(generator)):
                 found += self._build_on(*picked, generator, stage)
         now.age, now.stalled = now.age + 1, 0 if is_opening else now.stalled + 1
@@ -83,16 +90,20 @@ class Builder:
             now.stalled = 0
         return found
 
-    def _opening(self, age: int) -> Iterator[Expression]:
+    def _opening(self, age: int, generator: np.random.Generator) -> Iterator[Expression]:
         stocks = [self.store.listed(QUICK, self.round.columns, False)] if age else []
         guesser = Guesser(self.store.sample(QUICK), self.round.columns, stocks)
         if age < 2:
             return guesser.products(self.rules.has("exp"))
+        if age == OPENING - 1:
+            return self._ridges(generator)
         power, factors = POWERS[age - 2], guesser.plain_factors()
         return chain(guesser.sums(power), guesser.sums(power, factors) if factors else ())
 
     def _guesses(self, generator: np.random.Generator) -> Iterator[Expression]:
-        tier = (QUICK, WIDE, WIDE, STEADY)[generator.integers(4)]
+        if generator.random() < 0.1:
+            return self._ridges(generator)
+        tier = (STEADY if self.round.is_noisy else QUICK, STEADY, WIDE, WIDE)[generator.integers(4)]
         stocks = self._stocks(tier)[: generator.integers(1, 3)]
         temper, luck = generator.choice([1, 0.5, 0]), generator if generator.random() < 0.7 else None
         guesser = Guesser(self.store.sample(tier), self.round.columns, stocks, temper, luck)
@@ -103,10 +114,24 @@ class Builder:
             factors = [factor for factor in factors if generator.random() < 0.7]
         return guesser.sums(POWERS[generator.integers(len(POWERS))], factors)
 
+    def _ridges(self, generator: np.random.Generator) -> Iterator[Expression]:
+        sample, columns = self.store.sample(QUICK), self._positive
+        if 0 < len(columns) <= MOST_LOOSE:
+            guesser = Guesser(sample, self.round.columns, [], generator.choice([1, 0.5]))
+            for law in list(guesser.products(False))[-1:]:
+                yield from map(self.tidied, ridges(law, sample, columns, generator))
+
+    @property
+    def _positive(self) -> list[int]:
+        """The columns that may have any power."""
+        has_powers = self.rules.has("pow", "mult")
+        return [c for c in self.round.columns if has_powers and c in self.rules.positive]
+
     def _build_on(
         self, member: Member, price: float, generator: np.random.Generator, stage: Stage
     ) -> list[Member]:
-        tier, is_plain = VISITS[member.visits % len(VISITS)], self.round.is_plain
+        visits = VISITS_IN_NOISE if self.round.is_noisy else VISITS
+        tier, is_plain = visits[member.visits % len(visits)], self.round.is_plain
         formula = self._dissected(member, tier)
         member.visits += 1
         if not formula.is_sound:
@@ -124,9 +149,9 @@ class Builder:
         if member.visits == 1:
             changes += chain(cuts(formula), self._with_other_powers(formula, generator))
         found = self._best_of(changes, tier, price, stage, SHORTLIST, member)
-        children = (self._dissected(child, QUICK) for child in found[:LOOSENED])
+        children = (self._dissected(child, tier) for child in found[: 1 if tier is STEADY else LOOSENED])
         changes = [e for c in children if c.is_sound for e in self._with_other_powers(c, generator)]
-        return found + self._best_of(changes, QUICK, price, stage, SHORTLIST // 2, member)
+        return found + self._best_of(changes, tier, price, stage, SHORTLIST // 2, member)
 
     def _dissected(self, member: Member, tier: Tier) -> Dissection:
         template = self.rules.template
@@ -137,11 +162,10 @@ class Builder:
         self, formula: Dissection, generator: np.random.Generator
     ) -> Iterator[Expression]:
         yield from roundings(formula)
-        if self.rules.has("pow", "mult"):
-            columns = [column for column in self.round.columns if column in self.rules.positive]
-            if len(columns) > 12 or self.rules.template:
-                columns = sorted(formula.expression.variables.intersection(columns))
-            yield from loosenings(formula, columns, self.round.is_plain, generator)
+        if len(columns := self._positive) > MOST_LOOSE or self.rules.template:
+            columns = sorted(formula.expression.variables.intersection(columns))
+        # Simplified at once, since their new powers merge with the old and they would look long.
+        yield from map(self.tidied, loosenings(formula, columns, self.round.is_plain, generator))
 
     def _stocks(self, tier: Tier) -> list[Terms]:
         now = self.round
@@ -176,7 +200,7 @@ class Builder:
         self, rough: list[Expression], stage: Stage, price: float = 0, parent: Member | None = None
     ) -> list[Member]:
         """Simplify, fit and pool formulas. Gives those that are allowed and new, the best first."""
-        tidy = [self.rules.tidied(e, self.judge.scaled) or e for e in rough]
+        tidy = list(map(self.tidied, rough))
         can_write = self.rules.can_write(as_genomes(tidy))
         genomes = as_genomes([(rough, tidy)[ok][i] for i, ok in enumerate(can_write.tolist())])
         genomes = genomes.take(np.flatnonzero(self.rules.allows(genomes)))
@@ -200,6 +224,11 @@ class Builder:
         for member in found:
             self.pool.add(member)
         return found
+
+    def tidied(self, expression: Expression) -> Expression:
+        """Simplified, and without what the judge supplies."""
+        wanted = not self.judge.scaled, not self.judge.has_offset
+        return self.rules.tidied(expression, *wanted) or expression
 
     def state(self) -> dict[str, Any]:
         members = self.pool.members

@@ -27,7 +27,7 @@ class Dissection:
         roots, target, scale = sample.roots * sample.spread, sample.target, 1.0
         values, slopes = trace(expression.genes, sample.columns)
         if sample.scaled:
-            scale, offset = _line(values[-1], target, roots)
+            scale, offset = _line(values[-1], target, roots, sample.has_offset)
             if offset:
                 expression = expression + offset / scale
                 values, slopes = trace(expression.genes, sample.columns)
@@ -38,7 +38,7 @@ class Dissection:
         ranges = [range(*span) for span in spans or [[0, len(expression)]]]
         self.points = sorted(chain(*ranges), reverse=True)
 
-        vectors = [roots, roots * values[-1] * scale] if sample.scaled else []
+        vectors = [roots] * sample.has_offset + [roots * values[-1] * scale] * sample.scaled
         vectors += [self.slopes[point] for point in self.constants if self._is_fitted(point)]
         stacked = np.nan_to_num(np.reshape(vectors, (-1, len(roots))), posinf=0, neginf=0)
         self.basis = orthonormal(stacked[:LARGEST_BASIS])[0]
@@ -105,7 +105,7 @@ class Dissection:
         return float(np.sum(weighted * self.values[point]) / np.sum(weighted * values))
 
 
-def _line(values: Floats, target: Floats, roots: Floats) -> tuple[float, float]:
+def _line(values: Floats, target: Floats, roots: Floats, has_offset: bool) -> tuple[float, float]:
     """The best scale and offset. An offset that matters little is given as 0."""
     weight, shaped = np.sum(roots**2), values * roots
     mean = np.sum(shaped * roots) / weight
@@ -117,4 +117,4 @@ def _line(values: Floats, target: Floats, roots: Floats) -> tuple[float, float]:
     error = np.sum((target - scale * shaped - offset * roots) ** 2)
     alone = np.sum(shaped * target) / np.sum(shaped**2)
     is_minor = np.sum((target - alone * shaped) ** 2) <= (1 + MINOR_OFFSET) * error + 1e-20
-    return (float(alone), 0.0) if is_minor else (float(scale), float(offset))
+    return (float(alone), 0.0) if is_minor or not has_offset else (float(scale), float(offset))

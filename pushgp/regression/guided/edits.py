@@ -1,7 +1,7 @@
 """Changes to a formula that need no new term: cutting, bending, and moving its exponents."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add, mul
@@ -20,6 +20,19 @@ from pushgp.regression.samples import Sample
 _PRODUCTS = ("mult", "div", "neg", "square", "sqrt", "abs")
 _SUMS = ("add", "sub")
 LOOSE_STEPS, LOOSE_GAIN = 25, 0.01
+RIDGES: list[Callable[[Expression], Expression]] = [
+    lambda u: 1 + u,
+    lambda u: 1 - 0.2 * u,
+    lambda u: 1 / (1 + u),
+    lambda u: (1 + u).under("sqrt"),
+    lambda u: (1 + u) ** -0.51,
+    lambda u: (1 + u).under("log"),
+    lambda u: u.under("tanh"),
+    lambda u: (-1.0 * u).under("exp"),
+    lambda u: u.under("exp") - 1,
+    lambda u: 1 / (u.under("exp") - 1),
+    lambda u: 1 - (-1.0 * u).under("exp"),
+]
 
 
 def cuts(formula: Dissection) -> Iterator[Expression]:
@@ -110,14 +123,34 @@ def loosenings(
         found.append((numbers[0], numbers[1 : 4 * len(columns) : 4].tolist()))
         fitted = fitted.spliced(site + 1, site + 1 + width, Expression(b""))
     refitted = formula.refitted(fitted)
+    seen = [[[0.0] * len(columns)] * len(sites)]
     for reach in (0.5, 0.25) if is_plain else (0.5, 0.25, 0.1):
+        rounded = [[neatened(exponent, reach) for exponent in exponents] for _, exponents in found]
+        if rounded in seen:
+            continue
+        seen.append(rounded)
         factors = []
-        for site, (level, exponents) in zip(sites, found, strict=True):
-            exponents = [neatened(exponent, reach) for exponent in exponents]
+        for site, (level, _), exponents in zip(sites, found, rounded, strict=True):
             level -= math.fsum(middles * exponents)
             powers = [variable(c) ** e for c, e in zip(columns, exponents, strict=True) if e]
             factors.append((site, reduce(mul, powers, number(np.exp(level)))))
         yield refitted.with_factors(factors)
+
+
+def ridges(
+    law: Expression, sample: Sample, columns: Sequence[int], generator: np.random.Generator
+) -> Iterator[Expression]:
+    """A power law times each simple function of one product of powers, with all powers loose.
+
+    The product begins at random. Fitting turns it to the direction in which the law bends.
+    """
+    for shape in RIDGES:
+        signs = generator.choice([-1.0, 1.0], len(columns)).tolist()
+        level = float(np.exp(-np.sum(np.log(sample.columns[columns]).mean(axis=1) * signs) / 2))
+        powers = (variable(c) ** (sign / 2) for c, sign in zip(columns, signs, strict=True))
+        formula = Dissection(law * shape(reduce(mul, powers, number(level / 2))), sample)
+        if formula.is_sound:
+            yield from loosenings(formula, columns, True, generator)
 
 
 def rebuildings(

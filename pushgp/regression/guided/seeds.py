@@ -153,5 +153,5 @@ class Guesser:
 
 def neatened(exponent: float, reach: float) -> float:
     """The nearest whole number or half within `reach`; past a quarter, the nearest whole."""
-    nearest = round(exponent) if reach > 0.25 else round(2 * exponent) / 2
-    return float(nearest) if abs(nearest - exponent) <= reach else exponent
+    nearest = round(exponent, 0) if reach > 0.25 else round(2 * exponent, 0) / 2
+    return nearest if abs(nearest - exponent) <= reach else exponent

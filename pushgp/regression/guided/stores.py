@@ -8,7 +8,7 @@ import numpy as np
 
 from pushgp.regression.guided.enumeration import enumerated, with_constants
 from pushgp.regression.guided.terms import Terms
-from pushgp.regression.judge import FINAL_ROWS, Judge
+from pushgp.regression.judge import Judge
 from pushgp.regression.rules import Rules
 from pushgp.regression.samples import Sample
 
@@ -23,7 +23,7 @@ class Tier(NamedTuple):
     drawn: int  # further terms, with random constants
 
 
-QUICK, WIDE, STEADY = Tier(128, 4000, 2000), Tier(128, 24_000, 2000), Tier(FINAL_ROWS, 1500, 600)
+QUICK, WIDE, STEADY = Tier(128, 4000, 2000), Tier(128, 24_000, 2000), Tier(1024, 1500, 600)
 
 
 class Store:
