@@ -27,7 +27,9 @@ def softplus(x: Array) -> Array:
 def measure(parameters: dict[str, Any], is_weighted: bool, seed: int) -> tuple[float, float]:
     generator = np.random.default_rng(seed)
     X = generator.uniform(1, 5, (ROWS, 4))
-    y = (X[:, 0] * X[:, 1] / X[:, 2] + softplus(2 * X[:, 3] - 5)) * generator.lognormal(0, 0.05, ROWS)
+    y = (X[:, 0] * X[:, 1] / X[:, 2] + softplus(2 * X[:, 3] - 5)) * generator.lognormal(
+        0, 0.05, ROWS
+    )
     model = pushgp.SymbolicRegressor(max_evaluations=EVALUATIONS, random_state=seed, **parameters)
     weights = generator.uniform(0.5, 2, ROWS) if is_weighted else None
     began, spent = time.perf_counter(), []

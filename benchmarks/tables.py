@@ -29,7 +29,10 @@ def score(name: str, seed: int) -> dict[str, float | str]:
     X, y = table.drop(columns="target").to_numpy(float), table["target"].to_numpy(float)
     groups = np.unique(X, axis=0, return_inverse=True)[1].ravel()
     train, test = next(GroupShuffleSplit(1, test_size=0.25, random_state=seed).split(X, y, groups))
-    row = {"table": name, "line": LinearRegression().fit(X[train], y[train]).score(X[test], y[test])}
+    row = {
+        "table": name,
+        "line": LinearRegression().fit(X[train], y[train]).score(X[test], y[test]),
+    }
     for label, (tool, seconds) in RUNS.items():
         predicted, formula, _ = try_tool(tool, X[train], y[train], X[test], seconds, seed)
         row[label] = r2_score(y[test], predicted) if np.isfinite(predicted).all() else FAILURE

@@ -59,7 +59,9 @@ def _pairs(flag: str, metavar: str, kind: type, text: str) -> Callable[[Command]
     "--loss",
     help="auto, squared, absolute, relative, log, robust or file.py:name.  [default: auto]",
 )
-@click.option("--operators", metavar="LIST", help="Such as '+,-,*,/,sqrt' or 'default,file.py:name'.")
+@click.option(
+    "--operators", metavar="LIST", help="Such as '+,-,*,/,sqrt' or 'default,file.py:name'."
+)
 @click.option("--max-size", type=int, help="The most nodes in a tree.")
 @click.option("--max-nesting", type=int, help="How deeply functions may nest.")
 @click.option(
@@ -86,7 +88,9 @@ def regress(**flags: Any) -> None:
     options = PRESETS.get(options.pop("preset", ""), {}) | options
     units, by_name, no_search = (flags.pop(name) for name in ("units", "unit", "no_search"))
     if (no_search and not flags["formula"]) or (by_name and units is False):
-        raise click.UsageError("--no-search needs a --formula, and --unit cannot go with --no-units")
+        raise click.UsageError(
+            "--no-search needs a --formula, and --unit cannot go with --no-units"
+        )
     options["units"] = by_name or {None: "auto", True: "headers", False: None}[units]
     if flags["formula"]:
         options["compare"] = not no_search

@@ -81,7 +81,9 @@ def _export(fit: Fit, path: str, force: bool) -> None:
     summary, language = fit.summary, SUFFIXES[Path(path).suffix.lower()]
     columns = list(summary["symbols"].values())
     with new_file(path, force) as file:
-        file.write(written_in(language, fit.model.models_, summary["front"], columns, summary["index"]))
+        file.write(
+            written_in(language, fit.model.models_, summary["front"], columns, summary["index"])
+        )
 
 
 def show_fits(fits: list[Fit], as_json: bool, is_several: bool = False) -> None:
@@ -153,7 +155,9 @@ def _show_choice(console: Console, result: dict[str, Any]) -> None:
         if not result["categories"]:
             click.echo(f"As {result['form']}:")
         headings = "constant", "value", "standard error", "unit" * any(row[3] for row in rows)
-        table = Table(*(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False)
+        table = Table(
+            *(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False
+        )
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))
         console.print(table)

@@ -90,7 +90,9 @@ def predict(
         predictions = saved.predict(table, **options)
     else:
         del options["problem"]
-        predictions, *both = saved.predict_interval(table, level, observation=observation, **options)
+        predictions, *both = saved.predict_interval(
+            table, level, observation=observation, **options
+        )
         ends = dict(zip(("lower", "upper"), both, strict=True))
         click.echo("The intervals assume that the formula's form is right.", err=True)
     count = len(saved.exhibits.get("outputs", [None]))

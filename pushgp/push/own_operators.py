@@ -67,7 +67,9 @@ def _on_bytes(function: Function, name: str) -> Function:
             results = quiet.copy().run(function, *map(np.frombuffer, arguments))
             results = np.ascontiguousarray(results, np.float64)
         except Exception as error:
-            raise UserCodeError(f"the operator {name} failed on arrays: {describe(error)}") from error
+            raise UserCodeError(
+                f"the operator {name} failed on arrays: {describe(error)}"
+            ) from error
         if results.nbytes != len(arguments[0]):
             raise UserCodeError(f"the operator {name} must give one value for each that it gets")
         return results

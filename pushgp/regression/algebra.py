@@ -33,7 +33,11 @@ _ODD, _EVEN = ("sin", "tan", "tanh", "asin", "atan"), ("cos", "abs")
 
 
 def simplify(
-    tree: Tree, positive: Collection[int] = (), with_exp: bool = True, scale: bool = True, offset: bool = True
+    tree: Tree,
+    positive: Collection[int] = (),
+    with_exp: bool = True,
+    scale: bool = True,
+    offset: bool = True,
 ) -> Tree:
     """An equal tree wherever the variables listed in `positive` are. Its constants are merged.
 

@@ -80,7 +80,9 @@ def assign_roles(
     used = {}
     for place, name in enumerate(names):
         if name != target and name not in free:
-            roles[name] += " and ".join(EXTRAS[k][0] for k, other in extras.items() if other == name)
+            roles[name] += " and ".join(
+                EXTRAS[k][0] for k, other in extras.items() if other == name
+            )
         elif name != target and name not in wanted and _is_index(names[: place + 1]):
             roles[name] = "not used: row index"
         elif name in doubts:
@@ -192,7 +194,9 @@ def _numbers(column: pd.Series, *, is_target: bool) -> "pd.Series[float] | str":
         stray = np.isinf(values.to_numpy())
     else:
         cells = column.astype(object).fillna("").astype(str).tolist()
-        values = pd.Series(read_numbers(cells, best_mark(cells) or "."), index=column.index, name=column.name)
+        values = pd.Series(
+            read_numbers(cells, best_mark(cells) or "."), index=column.index, name=column.name
+        )
         stray = ~np.isfinite(values.to_numpy()) & ~np.array(list(map(is_gap, cells)), dtype=bool)
         if stray.any() and not np.isfinite(values).any():
             with_units = all(WITH_UNIT.fullmatch(cell) or is_gap(cell) for cell in cells)

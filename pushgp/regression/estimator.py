@@ -104,7 +104,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         max_evaluations: int | None = None,
         max_generations: int | None = None,
         operators: str | Iterable[Any] = OPERATORS,
-        max_size: int = int(__import__('os').environ.get('MS',56)),
+        max_size: int = 56,
         max_nesting: int | None = None,
         loss: str | LossFunction = "auto",
         formula: str | Iterable[str] | None = None,
@@ -213,7 +213,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         else:
             self._forget()
             seed = self._seed()
-        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, reset=not earlier)
+        table, target = validate_data(
+            self, X, y, dtype=np.float64, y_numeric=True, reset=not earlier
+        )
         target = check_array(target, ensure_2d=False, dtype=np.float64, input_name="y")
         columns = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
         symbols = dict(zip(safe_symbols(list(columns)), columns, strict=True))
@@ -228,11 +230,20 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         kept = [a if a is None or not is_test.any() else a[~is_test] for a in given]
         wishes = self._wishes(symbols, getattr(y, "name", None))
         search = FormulaSearch(
-            observations_of(*kept), list(symbols), wishes, self.budget(), self.population_size, seed, self.n_jobs
+            observations_of(*kept),
+            list(symbols),
+            wishes,
+            self.budget(),
+            self.population_size,
+            seed,
+            self.n_jobs,
         )
         search.go_on_from(earlier)
         search.problem.began = began
-        search.tested = is_test, *(None if a is None else a[is_test] for a in (table, target, labels))
+        search.tested = (
+            is_test,
+            *(None if a is None else a[is_test] for a in (table, target, labels)),
+        )
         self.symbols_, self.seed_, self._split_seed = symbols, seed, split_seed
         return search
 
@@ -268,15 +279,21 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             predictions = (e.model.predict(X_test, labels, self.n_jobs) for e in entries)
             scores = [r_squared(y_test, predicted) for predicted in predictions]
             front.insert(3, "r2_test", np.array(scores, np.float64))
-        self.evaluations_, self.stop_reason_ = (evaluations, stop_reason) if searches else (0, "fitted")
+        self.evaluations_, self.stop_reason_ = (
+            (evaluations, stop_reason) if searches else (0, "fitted")
+        )
         self.models_, self.front_ = [entry.model for entry in entries], front
-        self.best_index_ = min(range(len(entries)), key=lambda i: (not entries[i].is_given, entries[i].cost))
+        self.best_index_ = min(
+            range(len(entries)), key=lambda i: (not entries[i].is_given, entries[i].cost)
+        )
         self.loss_, self.outliers_ = outcome.loss, np.flatnonzero(~is_test)[outcome.outliers]
         self.test_rows_ = is_test
         best, row = self.model(), front.iloc[self.best_index_]
         self.constants_, self.constant_units_ = best.constants, best.constant_units
         self.covariance_ = best.covariances
-        self.reduced_chi2_, self.r2_test_ = (_finite(row.get(k)) for k in ("reduced_chi2", "r2_test"))
+        self.reduced_chi2_, self.r2_test_ = (
+            _finite(row.get(k)) for k in ("reduced_chi2", "r2_test")
+        )
 
     def model(self, index: int | None = None) -> Model:
         """A formula of the front, with its constants and their errors."""
@@ -297,7 +314,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             X = X[names]
         return validate_data(self, X, dtype=np.float64, reset=False) if as_array else X
 
-    def predict(self, X: ArrayLike, index: int | None = None, *, by: ArrayLike | None = None) -> Floats:
+    def predict(
+        self, X: ArrayLike, index: int | None = None, *, by: ArrayLike | None = None
+    ) -> Floats:
         """A formula's values. A DataFrame's columns are matched by name."""
         if hasattr(self, "estimators_"):
             return np.column_stack([one.predict(X, index, by=by) for one in self.estimators_])

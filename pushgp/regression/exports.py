@@ -49,13 +49,21 @@ def to_python(model: Model, columns: Sequence[str], name: str = "formula") -> st
     own = _own_operators(model)
     parameters = [*arguments, *["category"] * bool(model.categories), *["*"] * bool(own), *own]
     lines = ["import numpy as np", "", "", f"def {name}({', '.join(parameters)}):"]
-    lines += [f"    # {a}: the column {c!a}" for a, c in zip(arguments, columns, strict=True) if a != c]
+    lines += [
+        f"    # {a}: the column {c!a}" for a, c in zip(arguments, columns, strict=True) if a != c
+    ]
     lines += [f"    {arguments[i]} = np.asarray({arguments[i]}, float)" for i in model.used]
     if model.categories and constants:
         rows = zip(model.categories, model.values.tolist(), strict=True)
-        lines += ["    constants = {", *(f"        {label!a}: {row!r}," for label, row in rows), "    }"]
+        lines += [
+            "    constants = {",
+            *(f"        {label!a}: {row!r}," for label, row in rows),
+            "    }",
+        ]
         lines.append("    rows = [constants[str(label)] for label in np.ravel(category)]")
-        lines.append(f"    {', '.join(constants)}, = np.reshape(np.transpose(rows), (-1, *np.shape(category)))")
+        lines.append(
+            f"    {', '.join(constants)}, = np.reshape(np.transpose(rows), (-1, *np.shape(category)))"
+        )
     else:
         lines += [f"    {c} = {v!r}{note}" for c, v, note in _constants(model, constants, "  # ")]
 
@@ -76,15 +84,28 @@ def to_c(model: Model, columns: Sequence[str], name: str = "formula") -> str:
     lines = ["#include <math.h>", ""]
     for operator in _own_operators(model):
         lines += [f"double {operator}({', '.join(['double'] * OPERATORS[operator].arity)});", ""]
-    lines += [f"/* {a}: the column {_c_comment(c)} */" for a, c in zip(arguments, columns, strict=True) if a != c]
-    lines += [f"/* category {n}: {_c_comment(label)} */" for n, label in enumerate(model.categories or ())]
-    parameters = [*(f"double {argument}" for argument in arguments), *["int category"] * bool(model.categories)]
+    lines += [
+        f"/* {a}: the column {_c_comment(c)} */"
+        for a, c in zip(arguments, columns, strict=True)
+        if a != c
+    ]
+    lines += [
+        f"/* category {n}: {_c_comment(label)} */" for n, label in enumerate(model.categories or ())
+    ]
+    parameters = [
+        *(f"double {argument}" for argument in arguments),
+        *["int category"] * bool(model.categories),
+    ]
     lines += [f"double {name}({', '.join(parameters)})", "{"]
     if model.categories and constants:
         rows = (f"        {{{', '.join(map(repr, row))}}}," for row in model.values.tolist())
         lines += [f"    static const double constants[][{len(constants)}] = {{", *rows, "    };"]
-        lines += [f"    const double {c} = constants[category][{n}];" for n, c in enumerate(constants)]
-        lines.insert(-len(constants), f"    if (category < 0 || category >= {len(model.values)}) return NAN;")
+        lines += [
+            f"    const double {c} = constants[category][{n}];" for n, c in enumerate(constants)
+        ]
+        lines.insert(
+            -len(constants), f"    if (category < 0 || category >= {len(model.values)}) return NAN;"
+        )
     else:
         notes = _constants(model, constants, " /* ", " */")
         lines += [f"    const double {c} = {value!r};{note}" for c, value, note in notes]
@@ -119,10 +140,14 @@ def _own_operators(model: Model) -> list[str]:
     return sorted(filter(is_own, used))
 
 
-def _constants(model: Model, names: list[str], start: str, end: str = "") -> list[tuple[str, float, str]]:
+def _constants(
+    model: Model, names: list[str], start: str, end: str = ""
+) -> list[tuple[str, float, str]]:
     """Each one's name, value and comment."""
     errors = [f"+/- {error:.2g}" if error > 0 else "" for error in model.errors[0].tolist()]
-    notes = [f"{e} {u}".strip() for e, u in zip(errors, model.units or [""] * len(errors), strict=True)]
+    notes = [
+        f"{e} {u}".strip() for e, u in zip(errors, model.units or [""] * len(errors), strict=True)
+    ]
     notes = [start + _c_comment(note)[1:-1] + end if note else "" for note in notes]
     return list(zip(names, model.values[0].tolist(), notes, strict=True))
 
@@ -141,7 +166,10 @@ def _body(model: Model, names: list[str], call: Callable[..., str]) -> str:
     def combine(operator: str, a: Code, *others: Code) -> Code:
         if operator in ("add", "sub", "mult", "div"):
             binding = _SUM if operator in ("add", "sub") else _PRODUCT
-            return f"{bracketed(a, binding)} {SIGNS[operator]} {bracketed(others[0], binding + 1)}", binding
+            return (
+                f"{bracketed(a, binding)} {SIGNS[operator]} {bracketed(others[0], binding + 1)}",
+                binding,
+            )
         if operator == "neg":
             return f"-{bracketed(a, _ATOM)}", _PRODUCT
         return call(operator, *(text for text, _ in (a, *others))), _ATOM
@@ -160,5 +188,7 @@ def to_latex_table(
     for index, (model, row) in enumerate(zip(models, front, strict=True)):
         size = rf"\textbf{{{row['size']}}}" if index == chosen else row["size"]
         rmse = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", f"{row['rmse']:.3g}")
-        lines.append(rf"{size} & ${rmse}$ & ${row['r2']:z.6f}$ & ${to_latex(model.tree, columns)}$ \\")
+        lines.append(
+            rf"{size} & ${rmse}$ & ${row['r2']:z.6f}$ & ${to_latex(model.tree, columns)}$ \\"
+        )
     return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])

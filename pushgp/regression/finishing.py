@@ -10,7 +10,8 @@ from pushgp.push.trees import Tree
 from pushgp.regression.expressions import Expression, Mark, number, variable
 from pushgp.regression.forms import Form
 from pushgp.regression.front import Chooser, records
-from pushgp.regression.judge import FINAL_ROWS, Effort, Judge
+from pushgp.regression.judge import FINAL_ROWS, MEASURE, Effort, Judge
+from pushgp.regression.losses import SQUARED
 from pushgp.regression.model import Model
 from pushgp.regression.neatness import spelt_out
 from pushgp.regression.observations import Observations
@@ -55,7 +56,7 @@ class Finisher:
     def front(self, champions: list[Expression]) -> list[Entry]:
         """By growing size and falling error."""
         quick, chooser = Polisher(self.judge.first(FINAL_ROWS), self.rules), self.chooser
-        formulas = [] if self.rules.template else [quick.fit(self._constant())]
+        formulas = [] if self.rules.template else [quick.fit(self._constant(), MEASURE)]
         for champion in champions:
             if (formula := quick.simplified(champion)).expression.variables or self.rules.template:
                 formulas += formula, *quick.pruned(formula)
@@ -72,8 +73,9 @@ class Finisher:
         formulas = chooser.shortlist(formula for formula, _ in mended.values())
         names = self.rules.template.form.names if self.rules.template else []
         best = sorted(map(chooser.cost, formulas))[:CONTENDERS]
+        others = 3 if len(self.judge.rows) <= FINAL_ROWS and self.judge.loss is not SQUARED else 1
         entries = [
-            self._entry(*mended[id(f)], names, ROUNDS if chooser.cost(f) in best else 1)
+            self._entry(*mended[id(f)], names, ROUNDS if chooser.cost(f) in best else others)
             for f in formulas
         ]
         return [entries[i] for i in records([e.error for e in entries], self.polisher.floor)]
@@ -83,9 +85,12 @@ class Finisher:
         return self._entry(formula, units, form.names, GIVEN_ROUNDS, is_given=True)
 
     def _constant(self) -> Expression:
-        return number(mean_of(self.judge.rows.y, self.judge.fitting_weights), Mark.FREE)
+        rows = self.judge.rows
+        return number(mean_of(rows.y, rows.weights), Mark.FREE)
 
-    def _with_units(self, formula: Fitted, is_given: bool = False) -> tuple[Fitted, list[Unit | None]]:
+    def _with_units(
+        self, formula: Fitted, is_given: bool = False
+    ) -> tuple[Fitted, list[Unit | None]]:
         """A factor that units call for is fitted, unless it only repeats another's work."""
         if self.units is None:
             return formula, [None] * len(formula.expression.constants)
@@ -119,7 +124,9 @@ class Finisher:
         # Numbers that are held fixed are named too, if they have a unit to show.
         groups = unknowns_of(whole)
         unit_at = {point: unit for (point, *_), unit in zip(whole.constants, units, strict=True)}
-        held = [[p] for p, _, mark in whole.constants if mark == Mark.PINNED and unit_at[p] is not None]
+        held = [
+            [p] for p, _, mark in whole.constants if mark == Mark.PINNED and unit_at[p] is not None
+        ]
         named = dict(self._named(whole, groups + held, given_names))
         order = [(groups + held).index(points) for points in named.values()]
         widths = (0, len(held))

@@ -31,13 +31,13 @@ class Form:
     def with_values(self, values: Sequence[float]) -> Expression:
         constants = self.expression.constants
         return self.expression.with_constants(
-            (point, values[mark - Mark.NAMED], mark) for point, _, mark in constants if mark >= Mark.NAMED
+            (point, values[mark - Mark.NAMED], mark)
+            for point, _, mark in constants
+            if mark >= Mark.NAMED
         )
 
 
-def read_form(
-    text: str, columns: Mapping[str, int], start: Mapping[str, float], what: str
-) -> Form:
+def read_form(text: str, columns: Mapping[str, int], start: Mapping[str, float], what: str) -> Form:
     """`columns` gives each variable's number. Constants are c1, c2, ..., and those in `start`."""
     if not isinstance(text, str):
         raise InputError(f"{what} must be text, such as 'c1*x/(c2 + x)', not {text!r:.40}")
@@ -65,7 +65,9 @@ def read_form(
         raise InputError(f"{what} has {len(tree):,} nodes; the limit is {MOST_NODES}")
     expression = Expression.of(tree).fold(leaf, lambda name, a, b=None: a.under(name, b))
     if sum(mark >= Mark.NAMED for *_, mark in expression.constants) > MOST_UNKNOWNS:
-        raise InputError(f"{what} uses constants more than {MOST_UNKNOWNS} times, which is the limit")
+        raise InputError(
+            f"{what} uses constants more than {MOST_UNKNOWNS} times, which is the limit"
+        )
     return Form(expression, names)
 
 

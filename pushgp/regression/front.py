@@ -47,7 +47,9 @@ class Chooser:
             form = self._form_nats(expression)
             cost = (
                 self.rows / 2 * math.log(error)
-                + np.clip(self.caution, LEAST_DIGITS, 1) * estimate.digits * len(self.judge.by_category)
+                + np.clip(self.caution, LEAST_DIGITS, 1)
+                * estimate.digits
+                * len(self.judge.by_category)
                 + self.caution * form
                 + (MOST_CAUTION - self.caution) * min(form, FIRST_NATS)
                 + WILDNESS * math.log1p(100 * self._wildness(expression))

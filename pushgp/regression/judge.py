@@ -22,8 +22,7 @@ from pushgp.regression.samples import (
     suits_single_precision,
 )
 
-import os
-FINAL_ROWS = int(os.environ.get('FR',3072))  # that the search judges a formula on
+FINAL_ROWS = 3072  # that the search judges a formula on
 ERROR_FLOOR = 1e-11  # near this, single precision cannot tell formulas apart
 POLE_PENALTY = 4.0  # for a formula that may be undefined inside the data's range
 FEWEST_PER_CATEGORY = 16
@@ -126,7 +125,9 @@ class Judge:
                 genomes = as_genomes([own])
                 sample = judge.parts(len(y))[0].sample
                 steps = 3 if turn else THOROUGH.steps
-                run_job(Fitting(sample, genomes, np.arange(1), steps, THOROUGH.least_gain * 1e-6), 1)
+                run_job(
+                    Fitting(sample, genomes, np.arange(1), steps, THOROUGH.least_gain * 1e-6), 1
+                )
                 own = Expression.at(genomes, 0)
                 predicted[chosen] = evaluate_formulas([own.tree], judge.rows.X)[0]
             fitted.append(own)
@@ -166,7 +167,12 @@ class Judge:
                 chosen,
                 Judge(
                     replace(self.rows.take(chosen), categories=None),
-                    *(self.ranges, self.loss, None if emphasis is None else emphasis[chosen], False),
+                    *(
+                        self.ranges,
+                        self.loss,
+                        None if emphasis is None else emphasis[chosen],
+                        False,
+                    ),
                 ),
             )
             for chosen in np.split(order, np.cumsum(np.bincount(categories))[:-1])

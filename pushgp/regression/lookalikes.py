@@ -44,9 +44,13 @@ def resemblance(header: str, values: Floats, others: Sequence[str], is_last: boo
     if _DATE_WORDS & set(words) or (is_whole and _are_compact_dates(values)):
         return DATE
     spans = (_SHEET_DAYS, _EPOCH_SECONDS) if _CLOCK_WORDS & set(words) else ()
-    if split_header(header)[1] is None and any(a < values.min() <= values.max() < b for a, b in spans):
+    if split_header(header)[1] is None and any(
+        a < values.min() <= values.max() < b for a, b in spans
+    ):
         return DATE
-    is_counter = words[-1] in _COUNTER_WORDS or (words[0] in _COUNTER_WORDS and words[-1] == "number")
+    is_counter = words[-1] in _COUNTER_WORDS or (
+        words[0] in _COUNTER_WORDS and words[-1] == "number"
+    )
     return ROW_NUMBER if is_counter and is_whole and pd.Index(values).is_unique else None
 
 
@@ -64,7 +68,9 @@ def _names_an_error(words: list[str], others: Sequence[str], is_last: bool) -> b
     if len(rest) < len(words):
         return "".join(rest) in names or bool((_ERROR_WORDS - {"se"}) & set(words))
     is_difference = is_last and joined[0] in "dδ" and joined[1:] in names
-    return is_difference or any(joined.removesuffix(end) in names - {joined} for end in ("err", "error"))
+    return is_difference or any(
+        joined.removesuffix(end) in names - {joined} for end in ("err", "error")
+    )
 
 
 def _are_compact_dates(values: Floats) -> bool:

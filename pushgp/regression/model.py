@@ -83,7 +83,9 @@ class Model:
         return [
             Tree(
                 [
-                    (Op.FLOAT_LITERAL, values[int(v) - first]) if op == Op.VARIABLE and v >= first else (op, v)
+                    (Op.FLOAT_LITERAL, values[int(v) - first])
+                    if op == Op.VARIABLE and v >= first
+                    else (op, v)
                     for op, v in nodes
                 ],
                 self.symbols,

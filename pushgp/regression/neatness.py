@@ -33,9 +33,13 @@ for _value, _rarity, _written in (
 @cache
 def _table() -> NDArray[Any]:
     """By size. A short decimal such as 0.7 is left out: it is as likely a measured value."""
-    kinds, above, below = np.mgrid[: len(_IRRATIONALS), 1 : LARGEST + 1, 1 : LARGEST + 1].reshape(3, -1)
+    kinds, above, below = np.mgrid[: len(_IRRATIONALS), 1 : LARGEST + 1, 1 : LARGEST + 1].reshape(
+        3, -1
+    )
     factors, rarities = np.array([irrational[:2] for irrational in _IRRATIONALS]).T
-    is_decimal = (kinds == 0) & (below > 4) & (10**6 % below == 0) & ((above > 1) | (below % 5 == 0))
+    is_decimal = (
+        (kinds == 0) & (below > 4) & (10**6 % below == 0) & ((above > 1) | (below % 5 == 0))
+    )
     columns = [above * factors[kinds] / below, above * below * rarities[kinds], above, below, kinds]
     table = np.rec.fromarrays(columns, names="value,rarity,above,below,kind")
     table = np.asarray(table[(np.gcd(above, below) == 1) & ~is_decimal])
@@ -69,9 +73,13 @@ def neat_values_near(value: float, error: float, deviations: float) -> Iterator[
     """Those within so many errors that would seldom be so close by chance."""
     if abs(abs(value) - 1) <= deviations * error:
         yield math.copysign(1, value)
-    elif value and (entry := _simplest(abs(value), min(deviations * error, abs(value)))) is not None:
+    elif (
+        value and (entry := _simplest(abs(value), min(deviations * error, abs(value)))) is not None
+    ):
         is_half = entry["kind"] == 0 and entry["below"] <= 2 and entry["value"] <= 4
-        if entry["rarity"] * error < abs(value) * (COINCIDENCE_OF_HALVES if is_half else COINCIDENCE):
+        if entry["rarity"] * error < abs(value) * (
+            COINCIDENCE_OF_HALVES if is_half else COINCIDENCE
+        ):
             yield math.copysign(entry["value"], value)
 
 

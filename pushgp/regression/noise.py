@@ -166,7 +166,9 @@ def _with_outliers(
         spare = max(count - 2 * len(formula.constants), 1)
         wild = misses > max(WILD * _typical(misses) * (1 + 8 / spare), 10 * floor)
         each = math.log(span * math.e * count / max(wild.sum(), 1))
-        trials.append((_gaussian(misses[~wild], floor) + wild.sum() * each + nats, misses, wild, predicted))
+        trials.append(
+            (_gaussian(misses[~wild], floor) + wild.sum() * each + nats, misses, wild, predicted)
+        )
     cost, misses, wild, predicted = min(trials, key=lambda trial: trial[0])
     share = np.sum(misses[wild] ** 2) / np.sum(misses**2)
     if not (share > 0.1 and wild.mean() <= MOST_WILD):

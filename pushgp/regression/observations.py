@@ -44,7 +44,9 @@ def observations_of(
         rows, places = rows.take(counted), np.where(counted, np.cumsum(counted) - 1, -1)
     names = categories = None
     if labels is not None:
-        found, codes, counts = np.unique(labels[places >= 0], return_inverse=True, return_counts=True)
+        found, codes, counts = np.unique(
+            labels[places >= 0], return_inverse=True, return_counts=True
+        )
         if len(found) > MOST_CATEGORIES:
             raise InputError(f"by has {len(found):,} categories; the limit is {MOST_CATEGORIES:,}")
         order = np.argsort(-counts, kind="stable")
@@ -57,7 +59,9 @@ def observations_of(
 
 
 def _merged(rows: Rows) -> tuple[Rows, Indices, float]:
-    keys = np.column_stack([rows.X, *([] if rows.categories is None else [rows.categories]), rows.y])
+    keys = np.column_stack(
+        [rows.X, *([] if rows.categories is None else [rows.categories]), rows.y]
+    )
     order = np.lexsort(keys.T[::-1])
     differs = keys[order[1:]] != keys[order[:-1]]
     is_first = np.append(True, differs.any(axis=1))
@@ -69,7 +73,11 @@ def _merged(rows: Rows) -> tuple[Rows, Indices, float]:
     counts = repeats / np.gcd.reduce(repeats.clip(max=2**53).astype(np.int64))
     evidence = float(np.where(np.bincount(inputs)[inputs] > 1, counts, 1).sum())
     is_plain = (weights == 1).all()
-    extras = (None, distinct.categories, None) if is_plain else (weights, distinct.categories, 1.0 * repeats)
+    extras = (
+        (None, distinct.categories, None)
+        if is_plain
+        else (weights, distinct.categories, 1.0 * repeats)
+    )
     return Rows(distinct.X, distinct.y, *extras), places, evidence
 
 
@@ -77,18 +85,26 @@ def per_row(values: ArrayLike, count: int, name: str) -> Any:
     """One value for each row; a single one stands for all."""
     array = np.asarray(values)
     if array.shape not in ((), (count,)):
-        raise InputError(f"{name} must have one value for each of {count:,} rows, not {array.shape}")
+        raise InputError(
+            f"{name} must have one value for each of {count:,} rows, not {array.shape}"
+        )
     return np.broadcast_to(array, count)
 
 
-def _numbers(values: ArrayLike, count: int, name: str, least: float, most: float, rule: str) -> Floats:
+def _numbers(
+    values: ArrayLike, count: int, name: str, least: float, most: float, rule: str
+) -> Floats:
     try:
         numbers: Floats = per_row(values, count, name).astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(str(error) if isinstance(error, InputError) else f"{name} must be numbers") from None
+        raise InputError(
+            str(error) if isinstance(error, InputError) else f"{name} must be numbers"
+        ) from None
     if len(bad := np.flatnonzero(~((least <= numbers) & (numbers <= most)))):
         row = values.index[bad[0]] if isinstance(values, pd.Series) else bad[0]
-        column = f", column {values.name!r}" if isinstance(values, pd.Series) and values.name else ""
+        column = (
+            f", column {values.name!r}" if isinstance(values, pd.Series) and values.name else ""
+        )
         raise InputError(f"row {row}{column}: {name} is {numbers[bad[0]]:g}, but {rule}")
     return numbers
 

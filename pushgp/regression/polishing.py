@@ -91,7 +91,9 @@ class Polisher:
             spare = max(self.judge.rows.count - categories * formula.unknowns, 1)
             allowed = max(formula.error * (1 + allowance / spare), self.floor)
             for point, neat in self._trials(formula, propose, deviations)[:SNAP_TRIES]:
-                trial = self.simplified(formula.expression.with_constants([(point, neat, Mark.NEAT)]))
+                trial = self.simplified(
+                    formula.expression.with_constants([(point, neat, Mark.NEAT)])
+                )
                 is_safe = trial.bounded >= formula.bounded and trial.expression.variables
                 if trial.error <= allowed and trial.unknowns < formula.unknowns and is_safe:
                     yield (formula := trial)
@@ -124,7 +126,9 @@ def shortened(expression: Expression, judge: Judge, fewest_digits: int = 3) -> E
     rows = len(judge.rows)
     whole = judge.fit(as_genomes([expression]), rows, MEASURE)
     error = float(whole.errors[0])
-    allowed = max(error + min(error * DIGITS_COST / rows, UNSEEN), min(judge.tolerance, error * 100))
+    allowed = max(
+        error + min(error * DIGITS_COST / rows, UNSEEN), min(judge.tolerance, error * 100)
+    )
     for form in forms:
         # A constant rounded to 1 would look like a node that does nothing.
         pairs = zip(form.constants, expression.constants, strict=True)

@@ -13,7 +13,7 @@ from pushgp.evolution.problem import Objective
 from pushgp.evolution.stage import Stage
 from pushgp.regression.champions import Champions, in_full
 from pushgp.regression.expressions import Expression, as_genomes
-from pushgp.regression.guided.builder import OPENING, Builder, E, Round
+from pushgp.regression.guided.builder import OPENING, Builder, Round
 from pushgp.regression.guided.pool import Member
 from pushgp.regression.judge import ERROR_FLOOR, FINAL_ROWS, MEASURE, POLE_PENALTY, Effort, Judge
 from pushgp.regression.losses import SQUARED, Loss
@@ -24,9 +24,9 @@ from pushgp.regression.whole_table import REFIT_ROWS, WholeTable
 HEAT_ROWS = 64  # every tree is fitted to this many rows, and the promising ones to more
 FINALIST_SHARE = 0.07
 QUICK, PRECISE = Effort(8, 0.08), Effort(50, 0.01, True)
-TREES_PER_STEP = E('TPS',3000)  # of the guided search
-ROUNDS_PER_MEETING = E('MIX',4)  # in the others, neither search sees what the other has found
-REVIEW_GROWTH = 3  # the noise is reviewed each time that the steps have grown so many times
+TREES_PER_STEP = 3000  # of the guided search
+ROUNDS_PER_MEETING = 4  # in the others, neither search sees what the other has found
+REVIEWS = {OPENING * 3**turn for turn in range(20)}  # the steps at which the noise is reviewed
 
 
 class Regression(Objective):
@@ -94,8 +94,7 @@ class Regression(Objective):
         return is_turn or self.rules.template is not None or self._exact_burden < math.inf
 
     def _step(self, stage: Stage) -> list[Member]:
-        turns = math.log(self.steps / OPENING, REVIEW_GROWTH)
-        if turns >= 0 and math.isclose(turns, round(turns), abs_tol=1e-9) and self._exact_burden == math.inf:
+        if self.steps in REVIEWS and self._exact_burden == math.inf:
             noise, missed = self.reviewed()
             missed = missed[missed >= FINAL_ROWS]
             if len(missed) or not noise.is_like(self.noise):
@@ -113,9 +112,8 @@ class Regression(Objective):
         """Two rounds in three keep to the columns that the best formula has."""
         number = self.builder.round.number + 1
         columns = sorted(self.champions.leader(0.015).expression.variables) if number % 3 else []
-        is_plain = E('PLAIN','10')[number % len(E('PLAIN','10'))]=='1'
         columns = columns or list(range(len(self.table.columns)))
-        self.builder.begin(Round(number, columns, is_plain, self.champions.are_level))
+        self.builder.begin(Round(number, columns, number % 2 == 0, self.champions.are_level))
         if self._is_meeting:
             self.builder.take_in(self.champions.formulas, stage)
 
@@ -143,7 +141,7 @@ class Regression(Objective):
         judge, errors = self.judge, np.full(len(genomes), np.inf)
         finalists, burdens = np.flatnonzero(self.rules.keeps_shape(genomes)), burdens_of(genomes)
         if len(judge.rows) > 2 * HEAT_ROWS and len(finalists):
-            heat = judge.fit(genomes, E('HEAT',64) if self.builder.round.is_noisy else HEAT_ROWS, QUICK, finalists, stage.threads).penalised
+            heat = judge.fit(genomes, HEAT_ROWS, QUICK, finalists, stage.threads).penalised
             errors[finalists] = heat
             finalists = finalists[_promising(heat, genomes.lengths[finalists], len(judge.rows))]
         final = judge.fit(genomes, FINAL_ROWS, QUICK, finalists, stage.threads).penalised
@@ -154,14 +152,18 @@ class Regression(Objective):
             errors *= np.quantile(final[both] / errors[finalists][both], 0.75)
         errors[finalists] = final
         best = finalists[_best_of_each_size(final, burdens[finalists])]
-        for index, error, burden in zip(*(a.tolist() for a in (best, errors[best], burdens[best])), strict=True):
+        for index, error, burden in zip(
+            *(a.tolist() for a in (best, errors[best], burdens[best])), strict=True
+        ):
             if judge is self.judge and self._may_win(burden, error):
                 self._crown(Member(Expression.at(genomes, index), error, burden))
         return errors
 
     def _may_win(self, burden: int, error: float) -> bool:
         may_be_exact = error <= 10 * ERROR_FLOOR
-        return burden < self._exact_burden and (may_be_exact or self.champions.is_record(burden, error))
+        return burden < self._exact_burden and (
+            may_be_exact or self.champions.is_record(burden, error)
+        )
 
     def _crown(self, member: Member) -> None:
         if not self._may_win(member.burden, member.error):
@@ -185,7 +187,9 @@ class Regression(Objective):
             # Beyond the rows that are fitted, as many outliers again are to be expected.
             unseen = len(table.rows) / len(self.shuffled_rows) - 1
             expected = math.ceil(2 * unseen * len(self.noise.outliers))
-            worst = np.argsort(-misses, kind="stable") if misses.max() ** 2 > judge.tolerance else []
+            worst = (
+                np.argsort(-misses, kind="stable") if misses.max() ** 2 > judge.tolerance else []
+            )
             if np.sum(misses[worst[expected:]] ** 2) > 10 * judge.tolerance * len(misses):
                 if not np.isin(worst[:PROMOTED_ROWS], self.shuffled_rows[:FINAL_ROWS]).all():
                     self._change(self.noise, worst[:PROMOTED_ROWS])
@@ -227,7 +231,9 @@ class Regression(Objective):
     def restore(self, state: dict[str, Any]) -> None:
         self._exact_burden, self._exact_age = state["exact"]
         errors, genomes = state["errors"], state["champions"]
-        self.champions = Champions.of([Expression.at(genomes, i) for i in range(len(errors))], errors)
+        self.champions = Champions.of(
+            [Expression.at(genomes, i) for i in range(len(errors))], errors
+        )
         if "guided" in state:
             self._use_rows(state["rows"], Noise.restored(self.loss, **state["noise"]))
             self.builder.restore(state["guided"])

@@ -68,7 +68,9 @@ class Rules:
         fits: NDArray[np.bool_] = (genomes.lengths <= self.max_size) & (depths <= self.max_depth)
         return fits & self.keeps_shape(genomes) & self.can_write(genomes)
 
-    def tidied(self, expression: Expression, scale: bool = True, offset: bool = True) -> Expression | None:
+    def tidied(
+        self, expression: Expression, scale: bool = True, offset: bool = True
+    ) -> Expression | None:
         """Simplified, if it can be. An outermost scale or offset is dropped if it is not wanted."""
 
         def tidy(part: Expression) -> Expression:

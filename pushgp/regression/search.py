@@ -35,7 +35,12 @@ OPERATORS = ("+", "-", "*", "/", "pow", "sqrt", "exp", "log", "sin", "cos", "tan
 SETTINGS = {"patience": 30, "max_depth": 20}
 # How often each operator is drawn, where that is not twice.
 DRAWS = {"add": 4, "sub": 4, "mult": 8, "div": 6, "asin": 1}
-TUNABLE = {f.name for f in fields(TreeEngine)} - {"variables", "operators", "max_size", "primitives"}
+TUNABLE = {f.name for f in fields(TreeEngine)} - {
+    "variables",
+    "operators",
+    "max_size",
+    "primitives",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,13 +91,19 @@ class FormulaSearch:
         words = set(WORD.findall(f"{[*wishes.formulas, *wishes.guesses, wishes.template]}"))
         self.table = table = WholeTable(data.rows, [places[word] for word in words & places.keys()])
         self.naming = Naming(symbols, table.columns, own)
-        self._columns = {word: table.columns.index(p) for word, p in places.items() if p in table.columns}
+        self._columns = {
+            word: table.columns.index(p) for word, p in places.items() if p in table.columns
+        }
         self._forms = [self._read(text, "the formula") for text in wishes.formulas]
         guesses = [self._read(text, "the guess") for text in wishes.guesses]
         template = None
         if wishes.template is not None:
             template = read_template(wishes.template, self._columns, wishes.start)
-        known = {n for form in (*self._forms, *guesses, *([template.form] if template else [])) for n in form.names}
+        known = {
+            n
+            for form in (*self._forms, *guesses, *([template.form] if template else []))
+            for n in form.names
+        }
         for name in wishes.start.keys() - known:
             raise unknown("constant to start", name, known)
 
@@ -112,7 +123,9 @@ class FormulaSearch:
         if wishes.max_nesting is not None:
             check_count("max_nesting", wishes.max_nesting, 0, 1000)
         positive = set(np.flatnonzero(table.ranges[:, 0] > 0).tolist())
-        rules = Rules(names, max_size, self.engine.max_depth, wishes.max_nesting, template, positive)
+        rules = Rules(
+            names, max_size, self.engine.max_depth, wishes.max_nesting, template, positive
+        )
         loss = loss_for(wishes.loss, data.rows.y)
         self.problem = problem = Regression(table, rules, loss, population_size, seed)
         problem.is_guided = wishes.searches
@@ -146,7 +159,9 @@ class FormulaSearch:
         problem = self.problem
         if problem.rules.template:
             raise InputError("give a template or guesses, not both")
-        problem.guesses.append(guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants))
+        problem.guesses.append(
+            guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants)
+        )
         if not problem.admits(problem.guesses[-1]):
             raise InputError(
                 f"the guess {text!r:.80} needs an operator that the search lacks, or is past its "
@@ -165,7 +180,9 @@ class FormulaSearch:
     def _fill_template(self, count: int, stage: Stage) -> Genomes:
         template = self.problem.rules.template
         assert template is not None
-        return template.founders(self.engine.start(count, stage), self.engine.max_size, stage.generator())
+        return template.founders(
+            self.engine.start(count, stage), self.engine.max_size, stage.generator()
+        )
 
     def __iter__(self) -> Iterator[Generation]:
         return iter(self.evolution)
@@ -220,7 +237,9 @@ class FormulaSearch:
 
     def _finisher(self, judge: Judge) -> Finisher:
         units = self.wishes.units
-        seen = units and Units([units.columns[column] for column in self.table.columns], units.target)
+        seen = units and Units(
+            [units.columns[column] for column in self.table.columns], units.target
+        )
         return Finisher(judge, self.problem.rules, self.data, self.naming, seen)
 
 
@@ -228,7 +247,12 @@ def read_operators(choice: Any) -> tuple[set[str], list[Any]]:
     """Their names; and users' own among them, as they were given. "default" is all the usual."""
     words = split_operators(choice)
     own = [word for word in words if is_code(word)]
-    usual = [w for word in words if not is_code(word) for w in (OPERATORS if word == "default" else [word])]
+    usual = [
+        w
+        for word in words
+        if not is_code(word)
+        for w in (OPERATORS if word == "default" else [word])
+    ]
     names = {operator.name for operator in (*operators_named(usual), *map(formula_operator, own))}
     if "pow" in names:
         names.add("square")  # the commonest power needs no fitted constant
@@ -238,7 +262,9 @@ def read_operators(choice: Any) -> tuple[set[str], list[Any]]:
 def split_operators(choice: Any) -> Sequence[Any]:
     if isinstance(choice, str):
         return choice.replace(",", " ").split()
-    return listed(sorted(choice, key=str) if isinstance(choice, set | frozenset) else choice, "operators")
+    return listed(
+        sorted(choice, key=str) if isinstance(choice, set | frozenset) else choice, "operators"
+    )
 
 
 def is_code(choice: Any) -> bool:

@@ -35,7 +35,9 @@ class Template:
         matches, spans = self.matches(as_genomes([expression]))
         return spans[0].tolist() if matches[0] else []
 
-    def refilled(self, expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    def refilled(
+        self, expression: Expression, change: Callable[[Expression], Expression]
+    ) -> Expression:
         for start, stop in sorted(self.spans_in(expression), reverse=True):
             expression = expression.spliced(start, stop, change(expression.part(start, stop)))
         return expression
@@ -45,7 +47,11 @@ class Template:
         genes, point, marked = expression.nodes, len(expression), []
         for op, mark, value in self.form.expression.nodes[::-1].tolist():
             awaited = int(op == Op.VARIABLE and value < 0)
-            if not awaited and (point := point - 1) >= 0 and genes["op"][point] == op == Op.FLOAT_LITERAL:
+            if (
+                not awaited
+                and (point := point - 1) >= 0
+                and genes["op"][point] == op == Op.FLOAT_LITERAL
+            ):
                 marked.append((point, genes["value"][point], mark))
             while awaited > 0 and (point := point - 1) >= 0:
                 awaited += BY_OP.get(genes["op"][point], (0, 0, 0))[2] - 1
@@ -54,7 +60,9 @@ class Template:
     def filled(self, outer: Expression, fillings: Sequence[Expression]) -> Expression:
         """`outer` is the form, with any values for its constants."""
         nodes = outer.nodes
-        for point in np.flatnonzero((nodes["op"] == Op.VARIABLE) & (nodes["value"] < 0))[::-1].tolist():
+        for point in np.flatnonzero((nodes["op"] == Op.VARIABLE) & (nodes["value"] < 0))[
+            ::-1
+        ].tolist():
             outer = outer.spliced(point, point + 1, fillings[-1 - int(nodes["value"][point])])
         return outer
 
@@ -64,12 +72,16 @@ class Template:
         for readable in self.readable:
             own = trees.take(generator.permutation(len(trees)))
             is_variable = own.genes["op"] == Op.VARIABLE
-            own.genes["value"][is_variable] = generator.choice(np.flatnonzero(readable), is_variable.sum())
+            own.genes["value"][is_variable] = generator.choice(
+                np.flatnonzero(readable), is_variable.sum()
+            )
             by_hole.append([Expression.at(own, index) for index in range(len(own))])
         room = (capacity - len(self.form.expression)) // len(by_hole) + 1
         values = generator.normal(0.5, 1, (len(trees), len(self.form.names))).tolist()
         founders = [
-            self.filled(self.form.with_values(own), [e if len(e) <= room else e.part(0, 1) for e in row])
+            self.filled(
+                self.form.with_values(own), [e if len(e) <= room else e.part(0, 1) for e in row]
+            )
             for own, *row in zip(values, *by_hole, strict=True)
         ]
         return as_genomes(founders, capacity)
@@ -94,17 +106,23 @@ def read_template(text: str, columns: Mapping[str, int], start: Mapping[str, flo
             if word not in columns:
                 raise unknown("variable", word, columns, place)
         holes[name] = [columns[word] for word in words]
-        return f"_{name}".ljust(len(found[0]))  # of the same length, so that errors keep their place
+        return f"_{name}".ljust(
+            len(found[0])
+        )  # of the same length, so that errors keep their place
 
     plain = HOLE.sub(stand_in, text)
     stand_ins = {f"_{name}": -1 - place for place, name in enumerate(holes)}
     try:
         form = read_form(plain, {**columns, **stand_ins}, start, "the template")
     except InputError as error:
-        hint = ". A hole is f, g or h of plain columns, such as f(x, y)" * ("operator" in str(error))
+        hint = ". A hole is f, g or h of plain columns, such as f(x, y)" * (
+            "operator" in str(error)
+        )
         raise InputError(str(error).replace(f"{plain!r:.80}", f"{text!r:.80}") + hint) from None
     if not holes:
-        raise InputError(f"the template {text!r:.80} has no hole, such as f(x); give it as a formula")
+        raise InputError(
+            f"the template {text!r:.80} has no hole, such as f(x); give it as a formula"
+        )
     readable = np.zeros((len(holes), max(columns.values()) + 1), np.uint8)
     for place, numbers in enumerate(holes.values()):
         readable[place, numbers] = True

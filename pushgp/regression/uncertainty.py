@@ -70,7 +70,9 @@ def estimate(
         heaviest = float(rows.full_weights.max())
         weighting = np.sqrt(rows.full_weights / heaviest)
         weighting /= np.abs(predicted) if loss.is_proportional else unit
-        misses = np.log(predicted / rows.y) * predicted if loss.name == "log" else predicted - rows.y
+        misses = (
+            np.log(predicted / rows.y) * predicted if loss.name == "log" else predicted - rows.y
+        )
         misses = np.where(weighting > 0, misses * weighting, 0)
         slopes = np.nan_to_num(slopes * weighting, posinf=0, neginf=0)
         sizes = np.abs(slopes).max(axis=1, initial=0)

@@ -91,7 +91,9 @@ def units_for(given: object, columns: list[str], target: object) -> Units | None
             raise unknown("column", name, headers, "in the units: ")
         texts[places[name]] = text
     if texts[-1] is None:
-        raise InputError(f"the target {headers[-1]!r} has no unit; give it one, or '1' if it is a pure number")
+        raise InputError(
+            f"the target {headers[-1]!r} has no unit; give it one, or '1' if it is a pure number"
+        )
     *inputs, output = map(read_unit, texts, headers)
     return Units(inputs, output)
 

@@ -50,7 +50,9 @@ class WholeTable:
     def misses(self, expressions: Sequence[Expression]) -> Floats:
         """The size of each row's residual, in spreads, under each category's formula."""
         trees = [
-            Tree([(op, self.columns[int(v)] if op == Op.VARIABLE else v) for op, v in e.tree.postfix])
+            Tree(
+                [(op, self.columns[int(v)] if op == Op.VARIABLE else v) for op, v in e.tree.postfix]
+            )
             for e in expressions
         ]
         misses = np.empty(len(self.rows))
@@ -58,7 +60,9 @@ class WholeTable:
             misses[chosen] = np.fmin(np.abs(residuals), 1e100)
         return misses
 
-    def errors(self, formulas: Sequence[Sequence[Tree]], aside: Indices, n_jobs: int | None) -> tuple[Floats, Floats]:
+    def errors(
+        self, formulas: Sequence[Sequence[Tree]], aside: Indices, n_jobs: int | None
+    ) -> tuple[Floats, Floats]:
         """Each formula's 1 − R², and its weighted sum of squares without the rows `aside`.
 
         A formula has a tree for each category.
@@ -72,7 +76,9 @@ class WholeTable:
                 squares = np.square(residuals, out=residuals)
                 plain += (squares if repeats is None else squares * repeats[chosen]).sum(axis=1)
                 if weights is not None:
-                    weighted += (squares * (np.sqrt(weights[chosen]) * self.spread) ** 2).sum(axis=1)
+                    weighted += (squares * (np.sqrt(weights[chosen]) * self.spread) ** 2).sum(
+                        axis=1
+                    )
         return plain / self.rows.count, weighted
 
     def _residuals(

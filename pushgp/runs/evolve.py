@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from pushgp.errors import InputError, check_not_read
 from pushgp.problems.base import BaseProblem
@@ -18,7 +18,6 @@ from pushgp.runs.searches import Listener, Search
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pushgp.runs.table_search import Fit
 
 KEEP_BACK = 0.2
 

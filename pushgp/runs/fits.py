@@ -36,7 +36,9 @@ class Fit:
         model, data = self.model, self.dataset
         chosen = model.model(index)
         index = model.models_.index(chosen)
-        front = [{k: _or_none(v) for k, v in row.items()} for row in model.front_.to_dict("records")]
+        front = [
+            {k: _or_none(v) for k, v in row.items()} for row in model.front_.to_dict("records")
+        ]
         row, units = front[index], chosen.constant_units
         return {
             "target": data.target.name,
@@ -53,7 +55,8 @@ class Fit:
                 name: {other: _or_none(value) for other, value in others.items()}
                 for name, others in chosen.covariances.to_dict("index").items()
             },
-            "categories": chosen.categories and dict(zip(chosen.categories, map(str, chosen.trees), strict=True)),
+            "categories": chosen.categories
+            and dict(zip(chosen.categories, map(str, chosen.trees), strict=True)),
             "r2_train": row["r2"],
             "r2_test": row.get("r2_test"),
             "test_rows": int(self.is_test.sum()),
@@ -104,8 +107,14 @@ def remarks_on(summary: dict[str, Any]) -> Iterator[str]:
     if summary.get("loss") == "log":
         yield "Misses are measured as ratios (the log loss), so small targets count as large ones do."
     front = summary["front"]
-    found = [row for row in front if row.get("given") is False and row["description_length"] is not None]
-    if found and (row := front[summary["index"]])["given"] and row["description_length"] is not None:
+    found = [
+        row for row in front if row.get("given") is False and row["description_length"] is not None
+    ]
+    if (
+        found
+        and (row := front[summary["index"]])["given"]
+        and row["description_length"] is not None
+    ):
         rival = min(found, key=lambda other: other["description_length"])
         gain = row["description_length"] - rival["description_length"]
         yield (

@@ -4,19 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from pushgp.errors import InputError, check_count
+from pushgp.errors import InputError
 from pushgp.problems.catalog import find_problem
-from pushgp.push.batches import evaluate_formulas
-from pushgp.push.formulas import parse_formula
 from pushgp.push.machine import Interpreter
 from pushgp.push.programs import Program, parse
-from pushgp.push.trees import Tree
 from pushgp.push.values import Char, for_stack, listed
-from pushgp.regression.columns import numbers_in
-from pushgp.regression.tables import read_table
 from pushgp.runs.case_files import read_inputs
 from pushgp.runs.own_code import Rule
 from pushgp.runs.run_file import reading

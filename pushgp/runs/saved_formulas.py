@@ -36,9 +36,13 @@ def saved_models(
         stored, result = own_operators(run), run.result
         check_same("function", stored, functions[: len(stored)], False)
         if "models" in run.exhibits:
-            models = [Model.from_data(data, functions[: len(stored)]) for data in run.exhibits["models"]]
+            models = [
+                Model.from_data(data, functions[: len(stored)]) for data in run.exhibits["models"]
+            ]
         else:  # written by version 0.2
-            models = [Model.bare(row["formula"], list(result["symbols"])) for row in result["front"]]
+            models = [
+                Model.bare(row["formula"], list(result["symbols"])) for row in result["front"]
+            ]
         index = result["index"] if index is None else index
         index = check_count("the index into the front", index, -len(models), len(models) - 1)
         _ = models[index].trees  # so that a damaged file is blamed
@@ -61,7 +65,11 @@ def formula_values(
     if not isinstance(frame, pd.DataFrame):
         raise InputError("a formula needs a table with named columns: a file or a DataFrame")
     assert run.result is not None
-    frame, model, columns = frame.rename(columns=str), models[index], [*run.result["symbols"].values()]
+    frame, model, columns = (
+        frame.rename(columns=str),
+        models[index],
+        [*run.result["symbols"].values()],
+    )
     X, by, sigma = np.zeros((len(frame), len(columns))), None, None
     for place in model.used:
         X[:, place] = numbers_in(frame, columns[place])

@@ -36,7 +36,9 @@ class FitPlan:
         return TableSearch(self.dataset, **self.options)
 
     def carry_out(self, search: TableSearch | None = None) -> Fit:
-        fit: Fit = carry_out(search or self.search(), self.recording, self.archipelago, self.listener)
+        fit: Fit = carry_out(
+            search or self.search(), self.recording, self.archipelago, self.listener
+        )
         return fit
 
 
@@ -69,10 +71,14 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
             ignore=[*ignore, *others],
             **roles,
         )
-        notes = [f"column {n!r} is {role}" for n, role in dataset.roles.items() if "looks like" in role]
+        notes = [
+            f"column {n!r} is {role}" for n, role in dataset.roles.items() if "looks like" in role
+        ]
         units = _units(options.get("units", "auto"), dataset, others, notes)
         own = replace(recording, out=out)
-        plans.append(FitPlan(dataset, options | {"units": units}, own, archipelago, listener, notes))
+        plans.append(
+            FitPlan(dataset, options | {"units": units}, own, archipelago, listener, notes)
+        )
     return plans
 
 
@@ -84,7 +90,13 @@ def numbered(path: Any, place: int, count: int) -> Any:
 
 
 def _names(given: Any) -> list[str]:
-    many = [] if given is None else given if isinstance(given, list | tuple | set | pd.Index) else [given]
+    many = (
+        []
+        if given is None
+        else given
+        if isinstance(given, list | tuple | set | pd.Index)
+        else [given]
+    )
     return list(map(str, many))
 
 

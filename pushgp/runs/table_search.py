@@ -48,7 +48,9 @@ class TableSearch(Search):
     @property
     def recipe(self) -> dict[str, Any]:
         recipe = {"command": "regress", "parameters": self._parameters, "budget": self._budget}
-        return recipe | ({"functions": [*map(signature, self._functions)]} if self._functions else {})
+        return recipe | (
+            {"functions": [*map(signature, self._functions)]} if self._functions else {}
+        )
 
     @property
     def code(self) -> OwnCode:
@@ -84,7 +86,9 @@ class TableSearch(Search):
     @property
     def standing(self) -> tuple[float, ...]:
         front = self.observed.problem.champions.front
-        return not (self.last and self.last.stop_reason == "solved"), front[-1].error if front else np.inf
+        return not (self.last and self.last.stop_reason == "solved"), front[
+            -1
+        ].error if front else np.inf
 
     def finish(self, interrupted: bool) -> Fit:
         assert self.last is not None
@@ -115,7 +119,10 @@ def dataset_of(data: dict[str, Any]) -> Dataset:
 
 def with_functions(parameters: dict[str, Any], functions: Sequence[Rule]) -> dict[str, Any]:
     """A recipe's parameters, with the functions that the user has given again."""
-    words = [*split_operators(parameters.get("operators", "default")), parameters.get("loss", "auto")]
+    words = [
+        *split_operators(parameters.get("operators", "default")),
+        parameters.get("loss", "auto"),
+    ]
     if any(map(is_code, words)) or words.count(OWN) != len(functions):
         raise InputError("the run's recipe names a file of code, and no run file may")
     given = iter(functions)

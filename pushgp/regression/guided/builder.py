@@ -13,7 +13,14 @@ from pushgp.evolution.stage import Stage
 from pushgp.regression.anatomy import shapes_of
 from pushgp.regression.expressions import Expression, as_genomes
 from pushgp.regression.guided.dissection import Dissection
-from pushgp.regression.guided.edits import cuts, loosenings, rebuildings, reshapings, ridges, roundings
+from pushgp.regression.guided.edits import (
+    cuts,
+    loosenings,
+    rebuildings,
+    reshapings,
+    ridges,
+    roundings,
+)
 from pushgp.regression.guided.enumeration import from_parts
 from pushgp.regression.guided.insertions import insertions
 from pushgp.regression.guided.pool import SAME_ERROR, Member, Pool
@@ -23,21 +30,17 @@ from pushgp.regression.guided.terms import Terms
 from pushgp.regression.judge import FINAL_ROWS, Effort, Judge
 from pushgp.regression.rules import Rules, burdens_of
 
-import os
-E=lambda k,d:type(d)(os.environ.get(k,d))
-
 VISITS = (QUICK, WIDE, STEADY)  # the tier of each visit to a formula, in turn
 VISITS_IN_NOISE = (STEADY, WIDE, STEADY)
 TRIAL, FINAL, PRECISE = Effort(12, 0.02), Effort(10, 0.002), Effort(40, 0.02, True)
 TRIAL_ROWS = 512
 MOST_LOOSE = 12  # columns whose powers are fitted all at once
 NEARLY_EXACT = 1e-5
-SHORTLIST, LOOSENED, RESHAPINGS = E('SHORT',6), E('LOOSE',2), E('RESH',60)
+SHORTLIST, LOOSENED, RESHAPINGS = 6, 2, 60
 SPARE_NODES = 24  # that simplifying may yet remove
 STEPS_PER_DRAW = 6  # of random terms
 OPENING = 3 + len(POWERS)  # steps, in which the plainest guesses are made in turn
-STEPS_PER_GUESS = E('GUESS',2)
-PATIENCE = E('BPAT',4)  # steps
+PATIENCE = 4  # steps without progress, which end a round
 NATS_OF_PROGRESS = 6.0  # that tell a child from its parent
 
 
@@ -54,7 +57,6 @@ class Round:
     is_noisy: bool = False
     age: int = 0
     stalled: int = 0
-    record: float = np.inf
 
 
 class Builder:
@@ -76,18 +78,16 @@ class Builder:
         generator, now, found = stage.generator(), self.round, []
         is_opening = now.number == 0 and now.age < OPENING
         with np.errstate(all="ignore"):
-            if not self.rules.template and (is_opening or now.age % STEPS_PER_GUESS == 0):
-                guesses = self._opening(now.age, generator) if is_opening else self._guesses(generator)
+            if not self.rules.template:
+                guesses = (
+                    self._opening(now.age, generator) if is_opening else self._guesses(generator)
+                )
                 tier, price = (STEADY, 0.01) if now.is_noisy else (QUICK, 0.1)
                 found += self._best_of(guesses, tier, price, stage, SHORTLIST)
             if (now.age >= 2 or not is_opening) and (picked := self.pool.pick(generator)):
                 found += self._build_on(*picked, generator, stage)
-        now.age, now.stalled = now.age + 1, 0 if is_opening else now.stalled + 1
-        price = self.pool.slope * E('STAND',0.5)
-        best = min((np.log(m.error) + price * m.burden for m in found), default=np.inf)
-        others = min((np.log(m.error) + price * m.burden for m in self.pool.members if not any(m is f for f in found)), default=np.inf)
-        if best < others - price:
-            now.stalled = 0
+        now.age += 1
+        now.stalled = 0 if is_opening or self.pool.is_progress(found) else now.stalled + 1
         return found
 
     def _opening(self, age: int, generator: np.random.Generator) -> Iterator[Expression]:
@@ -105,7 +105,10 @@ class Builder:
             return self._ridges(generator)
         tier = (STEADY if self.round.is_noisy else QUICK, STEADY, WIDE, WIDE)[generator.integers(4)]
         stocks = self._stocks(tier)[: generator.integers(1, 3)]
-        temper, luck = generator.choice([1, 0.5, 0]), generator if generator.random() < 0.7 else None
+        temper, luck = (
+            generator.choice([1, 0.5, 0]),
+            generator if generator.random() < 0.7 else None,
+        )
         guesser = Guesser(self.store.sample(tier), self.round.columns, stocks, temper, luck)
         if generator.random() < 0.35:
             return guesser.products(self.rules.has("exp") and generator.random() < 0.5)
@@ -144,12 +147,14 @@ class Builder:
         if not is_plain:
             shapes = list(reshapings(formula))
             changes += [shapes[n] for n in generator.permutation(len(shapes))[:RESHAPINGS]]
-        if tier is not STEADY and E('REDO',1):
+        if tier is not STEADY:
             changes += rebuildings(formula, self._stocks(QUICK), is_plain, generator)
         if member.visits == 1:
             changes += chain(cuts(formula), self._with_other_powers(formula, generator))
         found = self._best_of(changes, tier, price, stage, SHORTLIST, member)
-        children = (self._dissected(child, tier) for child in found[: 1 if tier is STEADY else LOOSENED])
+        children = (
+            self._dissected(child, tier) for child in found[: 1 if tier is STEADY else LOOSENED]
+        )
         changes = [e for c in children if c.is_sound for e in self._with_other_powers(c, generator)]
         return found + self._best_of(changes, tier, price, stage, SHORTLIST // 2, member)
 
@@ -194,7 +199,9 @@ class Builder:
         chosen = np.flatnonzero(usable)
         fits = self.judge.fit(genomes, min(tier.rows, TRIAL_ROWS), TRIAL, chosen, stage.threads)
         places = _shortlist(fits.penalised, burdens_of(genomes)[chosen], price, most)
-        return self.take_in([Expression.at(genomes, i) for i in chosen[places]], stage, price, parent)
+        return self.take_in(
+            [Expression.at(genomes, i) for i in chosen[places]], stage, price, parent
+        )
 
     def take_in(
         self, rough: list[Expression], stage: Stage, price: float = 0, parent: Member | None = None
@@ -211,7 +218,10 @@ class Builder:
             self.judge.fit(closer, QUICK.rows, PRECISE, None, stage.threads)
             again = self.judge.fit(closer, FINAL_ROWS, FINAL, None, stage.threads).penalised
             better = again < errors[close]
-            genomes.genes[close[better]], errors[close[better]] = closer.genes[better], again[better]
+            genomes.genes[close[better]], errors[close[better]] = (
+                closer.genes[better],
+                again[better],
+            )
         burdens, is_new = burdens_of(genomes), errors < np.inf
         if parent:
             nats = min(len(self.judge.rows), FINAL_ROWS) / 2 * np.abs(np.log(errors / parent.error))

@@ -22,7 +22,9 @@ class Dissection:
     `basis` spans what the formula's constants can do already, and the residual is clear of it.
     """
 
-    def __init__(self, expression: Expression, sample: Sample, spans: list[list[int]] | None = None) -> None:
+    def __init__(
+        self, expression: Expression, sample: Sample, spans: list[list[int]] | None = None
+    ) -> None:
         self.sample = sample
         roots, target, scale = sample.roots * sample.spread, sample.target, 1.0
         values, slopes = trace(expression.genes, sample.columns)

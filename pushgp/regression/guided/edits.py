@@ -75,7 +75,9 @@ def roundings(formula: Dissection) -> Iterator[Expression]:
     powers = [
         point
         for point in formula.points
-        if point in formula.constants and formula.is_exponent(point) and not formula.is_neat_power(point)
+        if point in formula.constants
+        and formula.is_exponent(point)
+        and not formula.is_neat_power(point)
     ]
     for reach in (0.5, 0.25, NEAR) if powers else ():
         expression = formula.expression

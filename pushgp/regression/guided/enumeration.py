@@ -211,7 +211,12 @@ class _Ingredients(NamedTuple):
 _SHAPES: list[tuple[tuple[str, ...], Callable[[_Ingredients], Expression]]] = [
     *[(("sin", "mult"), lambda i: (i.times(2, 80) * i.u).under("sin"))] * 2,
     *[(("cos", "mult"), lambda i: (i.times(2, 80) * i.u).under("cos"))] * 2,
-    *[(("exp", "mult"), lambda i: (i.times(1, 30) * (-1 if i.draw < 0.5 else 1) * i.u).under("exp"))]
+    *[
+        (
+            ("exp", "mult"),
+            lambda i: (i.times(1, 30) * (-1 if i.draw < 0.5 else 1) * i.u).under("exp"),
+        )
+    ]
     * 2,
     (("div", "add"), lambda i: _ONE / (i.u + i.inside * 10**i.draw)),
     (("add",), lambda i: i.u + i.inside * i.draw * 3),
@@ -227,7 +232,9 @@ _SHAPES: list[tuple[tuple[str, ...], Callable[[_Ingredients], Expression]]] = [
 ]
 
 
-def from_parts(parts: list[Expression], small: Sequence[Expression], rules: Rules) -> list[Expression]:
+def from_parts(
+    parts: list[Expression], small: Sequence[Expression], rules: Rules
+) -> list[Expression]:
     """Terms that reuse the parts of a formula, alone and beside the smallest terms."""
     made = list(parts)
     for form in forms_for(rules)[:10]:

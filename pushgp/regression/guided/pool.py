@@ -48,6 +48,15 @@ class Pool:
         best = min(self.members, key=lambda member: member.error, default=None)
         return max(-math.log(best.error), 0.1) / (best.burden + 4) if best else 0.1
 
+    def is_progress(self, newest: list[Member]) -> bool:
+        """Whether one of these beats all the others by a node's worth, at a middling price."""
+        price = self.slope / 2
+
+        def best(members: list[Member]) -> float:
+            return min((math.log(m.error) + price * m.burden for m in members), default=math.inf)
+
+        return best(newest) < best([m for m in self.members if m not in newest]) - price
+
     def pick(self, generator: np.random.Generator) -> tuple[Member, float] | None:
         """The best at a random price on burden; and that price."""
         slope = self.slope

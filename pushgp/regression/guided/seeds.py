@@ -103,7 +103,9 @@ class Guesser:
                 self.logs.append(Addend(base.under("log"), values, True))
 
     def _weights(self, slopes: Floats) -> Floats:
-        weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0) * (self.y != 0)
+        weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0) * (
+            self.y != 0
+        )
         return weights / (float(weights.max()) or 1)
 
     def _log_fits(self, stocks: Sequence[Terms], most: int) -> Iterator[Fit]:
@@ -133,7 +135,9 @@ class Guesser:
         return [
             (log, power)
             for log, factor in pairs
-            if (2 * (power := neatened(factor, NEAR))).is_integer() and power and base_of(log.term)[1]
+            if (2 * (power := neatened(factor, NEAR))).is_integer()
+            and power
+            and base_of(log.term)[1]
         ]
 
     def sums(
@@ -142,9 +146,13 @@ class Guesser:
         """Formulas in which a power of the target, less any `factors`, is a sum of terms."""
         scale = np.exp(sum((log.values * exponent for log, exponent in factors), 0 * self.y))
         rest = np.where(self.y == 0, 1, self.y) / scale if power < 0 else self.y / scale
-        weights = self._weights(scale * rest ** (1 - power)) if power != 1 or factors else self.roots
+        weights = (
+            self._weights(scale * rest ** (1 - power)) if power != 1 or factors else self.roots
+        )
         outside = [base_of(log.term)[0] ** exponent for log, exponent in factors]
-        for addends, offset, slopes in sparse_fits(rest**power, weights, [], self.stocks, self.luck, most):
+        for addends, offset, slopes in sparse_fits(
+            rest**power, weights, [], self.stocks, self.luck, most
+        ):
             if addends:
                 total = reduce(add, (c * a.term for a, c in zip(addends, slopes, strict=True)))
                 for inside in (total + offset, total):

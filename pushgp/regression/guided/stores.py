@@ -49,6 +49,9 @@ class Store:
         return Terms(terms, self.sample(tier))
 
     def _draw(self, tier: Tier, columns: tuple[int, ...], draw: int) -> Terms:
-        generator, small = np.random.default_rng([self.seed, draw]), self.listed(QUICK, columns, True)
+        generator, small = (
+            np.random.default_rng([self.seed, draw]),
+            self.listed(QUICK, columns, True),
+        )
         terms = with_constants(small, self.rules, tier.drawn, generator)
         return Terms(terms, self.sample(tier), tier.drawn)

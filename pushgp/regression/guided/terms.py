@@ -96,7 +96,8 @@ class Terms:
             for term, low, high in zip(
                 self.expressions, self.values.lows.tolist(), self.values.highs.tolist(), strict=True
             )
-            if low < high and term.root not in ("mult", "div", "exp", "square", "sqrt", "pow", "abs")
+            if low < high
+            and term.root not in ("mult", "div", "exp", "square", "sqrt", "pow", "abs")
         ]
         return Terms(logs, self.sample, self.rank, are_logs=True)
 

@@ -51,7 +51,9 @@ def _front_chart(result: dict[str, Any]) -> Chart:
 def _fit_charts(run: SavedRun, model: Model) -> Iterator[Chart]:
     data, target = run.data, run.data["names"][-1]
     extras = {k: v["values"] for k, v in data.get("extras", {}).items() if k in ("sigma", "by")}
-    rows = thinned(pd.DataFrame({"observed": data["target"], "kept_back": data["is_test"], **extras}))
+    rows = thinned(
+        pd.DataFrame({"observed": data["target"], "kept_back": data["is_test"], **extras})
+    )
     if model.categories:
         rows = rows[rows["by"].isin(model.categories)]  # one whose weights are all 0 has no fit
     rows = rows.assign(predicted=model.predict(data["inputs"][rows.index], rows.get("by")))
@@ -88,7 +90,9 @@ def _curves(chart: Chart, model: Model, column: int) -> Chart:
         lines += chart.axes.plot(grid, model.predict(X, label), lw=1.2)
         colour = lines[-1].get_color()
         chart.axes.fill_between(grid, *model.interval(X, by=label), color=colour, alpha=0.2, lw=0)
-        _dots(chart, rows[rows["by"] == label] if label else rows, "input", "observed", color=colour)
+        _dots(
+            chart, rows[rows["by"] == label] if label else rows, "input", "observed", color=colour
+        )
     if model.categories:
         for text in chart.axes.legend(lines, model.categories, frameon=False).get_texts():
             text.set_parse_math(False)
