@@ -199,7 +199,7 @@ def test_a_bad_bar_or_weight_is_placed(table, flag, value):
         ("--unit x=blorp --unit y=m", "column 'x': unknown unit 'blorp'"),
         ("--unit x", "COLUMN=UNIT"),
         ("--units", "'y' has no unit"),
-        ("--export f.txt", "'.txt'"),
+        ("--export f.txt", ".tex"),
         ("--report absent/page.html", "no such folder"),
         ("--export own.py", "--force"),
         ("--operators default,own.py:softplus --export own.py --force", "own.py"),
