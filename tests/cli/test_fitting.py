@@ -185,7 +185,7 @@ def test_a_bad_bar_or_weight_is_placed(table, flag, value):
         ("--sigma y_err --target y_err", "both --target and --sigma"),
         ("--sigma y_err --weights y_err", "'y_err'"),
         ("--sigma y_err --sigma y_err", "one --sigma for each --target"),
-        ("--target y --target y", "'y'"),
+        ("--target y --target y", "twice"),
         ("--template f(x", "column 2"),
         ("--template f(q)", "unknown variable 'q'"),
         ("--template c1*x", "no hole"),
