@@ -87,10 +87,10 @@ def regress(**flags: Any) -> None:
     options = search_parameters(flags)
     options = PRESETS.get(options.pop("preset", ""), {}) | options
     units, by_name, no_search = (flags.pop(name) for name in ("units", "unit", "no_search"))
-    if (no_search and not flags["formula"]) or (by_name and units is False):
-        raise click.UsageError(
-            "--no-search needs a --formula, and --unit cannot go with --no-units"
-        )
+    if no_search and not flags["formula"]:
+        raise click.UsageError("--no-search needs a --formula")
+    if by_name and units is False:
+        raise click.UsageError("--unit cannot go with --no-units")
     options["units"] = by_name or {None: "auto", True: "headers", False: None}[units]
     if flags["formula"]:
         options["compare"] = not no_search

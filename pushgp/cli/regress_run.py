@@ -15,11 +15,11 @@ from rich.text import Text
 
 from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
-from pushgp.errors import InputError, check_not_read, unknown
+from pushgp.errors import InputError, check_not_read
 from pushgp.regression.exports import SUFFIXES, written_in
 from pushgp.runs.exports import check_free, new_file
 from pushgp.runs.fits import Fit, constant_rows, remarks_on, some_of
-from pushgp.runs.table_plans import FitPlan, numbered, plan_fits
+from pushgp.runs.table_plans import FitPlan, code_files, numbered, plan_fits
 
 ENDINGS = {
     "solved": "The fit is exact",
@@ -40,7 +40,7 @@ def find_formulas(
     as_json: bool,
 ) -> None:
     force, count, fits = options["force"], max(len(target), 1), []
-    _check_outputs(table, options.get("out"), export, report, count, force)
+    _check_outputs([table, *code_files(options)], options.get("out"), export, report, count, force)
     with TemporaryDirectory() as folder:
         if report:  # which is made from a run file
             options.setdefault("out", str(Path(folder, "run.db")))
@@ -63,17 +63,22 @@ def find_formulas(
 
 
 def _check_outputs(
-    table: str, out: str | None, export: Sequence[str], report: str | None, count: int, force: bool
+    read: list[str],
+    out: str | None,
+    export: Sequence[str],
+    report: str | None,
+    count: int,
+    force: bool,
 ) -> None:
     """Before the search, so that it is not lost for want of a place."""
     for path in export:
         if Path(path).suffix.lower() not in SUFFIXES:
-            raise unknown("ending for --export", Path(path).suffix or path, SUFFIXES)
+            raise InputError(f"--export {path}: the name must end in {', '.join(SUFFIXES)}")
     paths = [*export, *filter(None, [report])]
-    if len({Path(path).resolve() for path in [*paths, out or table]}) <= len(paths):
+    if len({Path(path).resolve() for path in [*paths, out or read[0]]}) <= len(paths):
         raise InputError("--out, --export and --report each need a file of their own")
     for path in (numbered(path, place, count) for path in paths for place in range(count)):
-        check_not_read(path, table)
+        check_not_read(path, *read)
         check_free(path, force)
 
 

@@ -34,6 +34,12 @@ function_option = click.option(
 )
 
 
+def _files_of(options: dict[str, Any]) -> list[str]:
+    return [
+        code.rpartition(":")[0] for code in (*options["functions"], options.get("problem") or "")
+    ]
+
+
 @click.command(epilog="Example: pushgp resume run.db --generations 500")
 @click.argument("run")
 @problem_option
@@ -81,7 +87,7 @@ def predict(
     from pushgp.runs.exports import new_file, write_csv
     from pushgp.runs.saved import open_run
 
-    check_not_read(out, run, table)
+    check_not_read(out, run, table, *_files_of(options))
     saved = open_run(run)
     level, observation, ends = options.pop("level"), options.pop("observation"), {}
     if level is None and observation:
@@ -119,7 +125,7 @@ def export(run: str, out: str | None, force: bool, as_json: bool, **options: Any
     from pushgp.runs.exports import new_file
     from pushgp.runs.saved import open_run
 
-    check_not_read(out, run)
+    check_not_read(out, run, *_files_of(options))
     source = open_run(run).source(**options)
     if out or not as_json:
         with new_file(out, force) if out else nullcontext(sys.stdout) as file:

@@ -15,7 +15,9 @@ def find_function(address: str) -> Callable[..., Any]:
     path, _, name = address.rpartition(":")
     if not path.endswith(".py"):
         raise InputError(f"a function is given as file.py:name, not as {address!r:.80}")
-    functions = {key: value for key, value in variables_of(path).items() if callable(value)}
+    functions: dict[str, Callable[..., Any]] = {
+        key: value for key, value in variables_of(path).items() if callable(value)
+    }
     if name not in functions:
         raise unknown(f"function in {path}:", name, functions)
     return functions[name]

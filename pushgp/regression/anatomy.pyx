@@ -97,7 +97,7 @@ def fit_pattern(
     const Node[:, ::1] genes, const int32_t[::1] lengths, const Node[::1] pattern,
     const uint8_t[:, ::1] readable, int32_t[:, :, ::1] spans,
 ):
-    """Whether each formula is the pattern with its holes filled. `spans` gets where the fillings are.
+    """Whether each formula is the pattern with its holes filled. `spans` gets the fillings.
 
     A hole is a variable below zero: -1 is the first. `readable` says which columns each may use.
     """

@@ -19,6 +19,8 @@ from pushgp.regression.tables import check_unique
 INDEX_NAME = re.compile(r"\(column \d+\)|Unnamed: 0(\.\d+)?|\.\.\.1")
 WITH_UNIT = re.compile(r"[-+−]?([$€£¥] ?-?\d[\d.,]*|\d[\d.,]*(\s[^\d\s]{1,6}|[%°$€]))")
 
+LOOKED_AT = 5000  # rows, to see what a column resembles
+
 # What else a column may be to a fit, by the name of `fit`'s argument: its role, and its flag.
 EXTRAS = {
     "sigma": ("error bars", "--sigma"),
@@ -66,12 +68,14 @@ def assign_roles(
     ignored = {find_column(name, names, "--ignore") for name in ignore}
     wanted = {find_column(name, names, "--use") for name in use}
     target = None if target is None else find_column(target, names, "--target")
-    claims = {name: EXTRAS[kind][1] for kind, name in extras.items()}
-    for flag, named in (("--ignore", ignored), ("--use", wanted), ("--target", {target} - {None})):
+    claims: dict[str, str] = {}
+    by_flag = {EXTRAS[kind][1]: {name} for kind, name in extras.items()}
+    by_flag |= {"--ignore": ignored, "--use": wanted, "--target": {target} if target else set()}
+    for flag, named in by_flag.items():
         for name in named:
-            if name in claims and (flag, claims[name]) != ("--use", "--groups"):
+            if name in claims and not (claims[name] == "--groups" and flag in ("--use", "--by")):
                 raise InputError(f"column {name!r} is named by both {flag} and {claims[name]}")
-            claims[str(name)] = flag
+            claims[name] = flag
 
     free = [name for name in names if name not in claims or name in wanted]
     doubts = _doubts(frame, [name for name in free if name not in wanted], target)
@@ -94,7 +98,7 @@ def assign_roles(
             roles[name], used[name] = "target" if name == target else "input", values
     _check_enough(target, roles, list(used))
     for name, values in used.items():
-        if name != target and len(used) > 2 and counts_the_rows(values.to_numpy()):
+        if name != target and len(used) > 2 and counts_the_rows(np.asarray(values, np.float64)):
             roles[name] += "" if name in wanted else ", though it counts the rows"
 
     columns = {kind: _extra(frame[name], kind) for kind, name in extras.items()}
@@ -109,7 +113,7 @@ def _doubts(frame: pd.DataFrame, candidates: list[str], target: str | None) -> d
     names, doubts, is_last = list(frame.columns), {}, True
     for place, name in reversed(list(enumerate(names))):
         if name in candidates and pd.api.types.is_numeric_dtype(frame[name]):
-            values = frame[name].to_numpy(np.float64, na_value=np.nan)
+            values = frame[name].iloc[:LOOKED_AT].to_numpy(np.float64, na_value=np.nan)
             near = names[max(place - 50, 0) : place] + names[place + 1 : place + 50]
             if kind := resemblance(name, values, near, is_last):
                 doubts[name] = kind
@@ -154,12 +158,12 @@ def labels_in(column: pd.Series) -> pd.Series:
     return column.mask(column.astype(str).str.strip() == "")
 
 
-def numbers_in(frame: pd.DataFrame, wanted: str) -> "pd.Series[float]":
+def numbers_in(
+    frame: pd.DataFrame, wanted: str, need: str = "the formula's inputs"
+) -> "pd.Series[float]":
     """One column, with NaN in its gaps."""
     check_unique(list(frame.columns))
-    values = _numbers(
-        frame[find_column(wanted, list(frame.columns), "the formula's inputs")], is_target=True
-    )
+    values = _numbers(frame[find_column(wanted, list(frame.columns), need)], is_target=True)
     if isinstance(values, str):
         raise InputError(f"the formula needs numbers in the column {wanted!r}, but it is {values}")
     return values
@@ -214,7 +218,7 @@ def _numbers(column: pd.Series, *, is_target: bool) -> "pd.Series[float] | str":
 def _without_gaps(columns: list[pd.Series], missing: str) -> tuple[Any, list[int]]:
     """What picks the complete rows; and the others' numbers."""
     gaps = np.array([column.isna() for column in columns])
-    incomplete = gaps.any(axis=0)
+    incomplete = np.asarray(gaps.any(axis=0))
     rows = columns[0].index[incomplete].tolist()
     if rows and missing == "error":
         first = columns[int(gaps[:, incomplete.argmax()].argmax())]

@@ -5,12 +5,13 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.metrics import r2_score
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -26,7 +27,7 @@ from pushgp.regression.observations import error_bars, labels_of, observations_o
 from pushgp.regression.samples import Floats
 from pushgp.regression.search import OPERATORS, FormulaSearch, Outcome, Wishes
 from pushgp.regression.symbols import aliases_of, safe_symbols, to_latex, to_sympy
-from pushgp.regression.units import units_for
+from pushgp.regression.units import split_header, units_for
 
 DEFAULT_EVALUATIONS = 400_000
 
@@ -97,6 +98,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         If y has several columns, an estimator for each.
     """
 
+    seed_: int
+    _split_seed: int
+
     def __init__(
         self,
         *,
@@ -158,7 +162,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """
         extras = {"sample_weight": sample_weight, "sigma": sigma, "groups": groups, "by": by}
         if y is not None and len(shape := np.shape(np.asarray(y))) == 2 and shape[1] > 1:
-            return self._fit_each(X, pd.DataFrame(y), listener, extras)
+            return self._fit_each(X, pd.DataFrame(cast(Any, y)), listener, extras)
         search, evaluations, reason = self.begin_search(X, y, **extras), 0, None
         try:
             for generation in search if search.wishes.searches else ():
@@ -179,11 +183,14 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, X, Y, multi_output=True)
         estimators = earlier if len(earlier) == Y.shape[1] else [clone(self) for _ in Y.columns]
         sigma = extras.pop("sigma")
+        if isinstance(sigma, pd.DataFrame) and set(sigma.columns) == set(Y.columns):
+            sigma = sigma[Y.columns]
         for place, estimator in enumerate(estimators):
-            own = np.asarray(sigma)[:, place] if np.shape(sigma) == Y.shape else sigma  # type: ignore[arg-type]
+            own = np.asarray(sigma)[:, place] if np.shape(sigma) == Y.shape else sigma
             estimator.set_params(**self.get_params())
             if isinstance(self.units, Mapping):
-                others = set(Y.columns) - {Y.columns[place]}
+                headers = [str(name) for name in Y.columns if name != Y.columns[place]]
+                others = {*headers, *(split_header(header)[0] for header in headers)}
                 estimator.units = {k: unit for k, unit in self.units.items() if k not in others}
             estimator.fit(X, Y.iloc[:, place], listener, sigma=own, **extras)
         fronts = {name: one.front_ for name, one in zip(Y.columns, estimators, strict=True)}
@@ -227,8 +234,10 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         split_seed = self._split_seed if earlier else seed
         is_test = held_out(table, self.test_share, split_seed, groups, labels)
         given = table, target, weights, bars, labels
-        kept = [a if a is None or not is_test.any() else a[~is_test] for a in given]
-        wishes = self._wishes(symbols, getattr(y, "name", None))
+        kept: list[Any] = [a if a is None or not is_test.any() else a[~is_test] for a in given]
+        wishes = self._wishes(
+            symbols, y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+        )
         search = FormulaSearch(
             observations_of(*kept),
             list(symbols),
@@ -239,7 +248,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self.n_jobs,
         )
         search.go_on_from(earlier)
-        search.problem.began = began
+        search.problem.began, search.problem.tested_rows = began, int(is_test.sum())
         search.tested = (
             is_test,
             *(None if a is None else a[is_test] for a in (table, target, labels)),
@@ -286,7 +295,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.best_index_ = min(
             range(len(entries)), key=lambda i: (not entries[i].is_given, entries[i].cost)
         )
-        self.loss_, self.outliers_ = outcome.loss, np.flatnonzero(~is_test)[outcome.outliers]
+        self.loss_, self.outliers_ = outcome.loss.name, np.flatnonzero(~is_test)[outcome.outliers]
         self.test_rows_ = is_test
         best, row = self.model(), front.iloc[self.best_index_]
         self.constants_, self.constant_units_ = best.constants, best.constant_units
@@ -337,6 +346,17 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         With `observation`, or with the new rows' `sigma`, they are for a new measurement.
         """
         return self.model(index).interval(self._inputs(X), level, observation, sigma, by)
+
+    def score(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        by: ArrayLike | None = None,
+    ) -> float:
+        """R² of the predictions."""
+        return float(r2_score(y, self.predict(X, by=by), sample_weight=sample_weight))
 
     def tree(self, index: int | None = None) -> Tree:
         """A formula of the front. `str` of it is text in SymPy's syntax."""
@@ -415,7 +435,7 @@ def _front(outcome: Outcome, search: FormulaSearch) -> pd.DataFrame:
         "size": [entry.size for entry in entries],
         "rmse": np.sqrt(outcome.errors) * search.table.spread,
         "r2": 1 - outcome.errors,
-        "loss": [entry.error for entry in entries],
+        "loss": [entry.error ** (outcome.loss.order / 2) for entry in entries],
     }
     if search.data.has_error_bars:
         columns["reduced_chi2"] = outcome.reduced_chi2

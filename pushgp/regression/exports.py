@@ -21,7 +21,7 @@ _C_KEYWORDS = (
 )
 _C_TAKEN = {*_C_KEYWORDS.split(), "fabs", "math_errhandling", "category", "constants"}
 _PYTHON_TAKEN = {*keyword.kwlist, "np", "category", "constants"}
-_NUMPY_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+_NUMPY_NAMES = {"pow": "power", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 _SUM, _PRODUCT, _ATOM = range(3)
 
 Code = tuple[str, int]  # text, and how tightly it binds
@@ -60,16 +60,19 @@ def to_python(model: Model, columns: Sequence[str], name: str = "formula") -> st
             *(f"        {label!a}: {row!r}," for label, row in rows),
             "    }",
         ]
-        lines.append("    rows = [constants[str(label)] for label in np.ravel(category)]")
+        lines.append("    rows = [str(label) for label in np.ravel(np.asarray(category, object))]")
         lines.append(
-            f"    {', '.join(constants)}, = np.reshape(np.transpose(rows), (-1, *np.shape(category)))"
+            '    rows = [constants.get(r) or constants[r.removesuffix(".0")] for r in rows]'
+        )
+        lines.append(
+            f"    {', '.join(constants)}, = np.transpose(rows).reshape(-1, *np.shape(category))"
         )
     else:
         lines += [f"    {c} = {v!r}{note}" for c, v, note in _constants(model, constants, "  # ")]
 
     def call(operator: str, *texts: str) -> str:
-        operator = "power" if operator == "pow" else _NUMPY_NAMES.get(operator, operator)
-        return f"{'' if operator in own else 'np.'}{operator}({', '.join(texts)})"
+        function = operator if operator in own else f"np.{_NUMPY_NAMES.get(operator, operator)}"
+        return f"{function}({', '.join(texts)})"
 
     body = _body(model, names, call)
     if not model.used and arguments:
@@ -83,6 +86,8 @@ def to_c(model: Model, columns: Sequence[str], name: str = "formula") -> str:
     arguments, constants = names[: len(columns)], names[len(columns) :]
     lines = ["#include <math.h>", ""]
     for operator in _own_operators(model):
+        if operator in _C_TAKEN:
+            raise InputError(f"C cannot have a function named {operator!r}; rename the operator")
         lines += [f"double {operator}({', '.join(['double'] * OPERATORS[operator].arity)});", ""]
     lines += [
         f"/* {a}: the column {_c_comment(c)} */"
@@ -121,9 +126,10 @@ def to_c(model: Model, columns: Sequence[str], name: str = "formula") -> str:
 
 
 def _identifiers(model: Model, reserved: set[str], function: str) -> list[str]:
-    """Names in ASCII for the symbols and constants, which neither a language nor its macros have."""
+    """Names in ASCII for the symbols and constants, clear of a language's words and macros."""
     reserved = reserved | OPERATORS.keys() | {"rows", "pow", "float", "str"}
-    if not re.fullmatch(r"[a-zA-Z]\w*", str(function), re.ASCII) or function in reserved:
+    is_name = isinstance(function, str) and re.fullmatch(r"[a-zA-Z]\w*", function, re.ASCII)
+    if not is_name or function in reserved:
         raise InputError(f"{function!r:.40} cannot name the function")
     names: list[str] = []
     for place, symbol in enumerate([*model.symbols, *model.names]):

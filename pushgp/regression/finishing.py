@@ -1,7 +1,8 @@
 """From a search's champions, and formulas that the user gave, to finished models."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -18,7 +19,7 @@ from pushgp.regression.observations import Observations
 from pushgp.regression.polishing import Fitted, Polisher, shortened
 from pushgp.regression.rules import Rules
 from pushgp.regression.samples import mean_of
-from pushgp.regression.uncertainty import estimate, unknowns_of
+from pushgp.regression.uncertainty import estimate, refined, unknowns_of
 from pushgp.regression.units import Unit, Units, spell
 
 CONTENDERS = 4  # formulas that get the full treatment
@@ -86,7 +87,8 @@ class Finisher:
 
     def _constant(self) -> Expression:
         rows = self.judge.rows
-        return number(mean_of(rows.y, rows.weights), Mark.FREE)
+        is_mean = self.judge.loss is SQUARED
+        return number(mean_of(rows.y, rows.weights) if is_mean else np.median(rows.y), Mark.FREE)
 
     def _with_units(
         self, formula: Fitted, is_given: bool = False
@@ -114,9 +116,19 @@ class Finisher:
     ) -> Entry:
         whole, judges = formula.expression, [judge for _, judge in self.judge.by_category]
         is_settled = len(judges) == 1 and rounds == 1
-        fitted = [whole] if is_settled else self.judge.settle(whole, rounds).expressions
+        retune = len(judges) > 1  # each category has noise of its own size
+        fitted = [whole] if is_settled else self.judge.settle(whole, rounds, retune).expressions
+        for place, judge in enumerate(judges if retune else ()):
+            loss = judge.loss.tuned(judge.rows.y, judge.predicted([fitted[place]]))
+            judges[place] = replace(judge, loss=loss)
+        if is_given and self.judge.loss is SQUARED:
+            fitted = list(map(refined, fitted, judges))
         digits = GIVEN_DIGITS if is_given else 3
         fitted = [shortened(own, judge, digits) for own, judge in zip(fitted, judges, strict=True)]
+        error = self.judge.error_of(self.judge.predicted(fitted))
+        if labels := self.data.labels:
+            shown = sorted(range(len(labels)), key=lambda place: _natural(labels[place]))
+            fitted, judges = [fitted[n] for n in shown], [judges[n] for n in shown]
         estimates = [
             estimate(own, judge, self.data.has_error_bars)
             for own, judge in zip(fitted, judges, strict=True)
@@ -140,11 +152,10 @@ class Finisher:
             np.array([found.scatter for found in estimates]),
             np.array([found.freedom for found in estimates]),
             self.judge.loss.is_proportional,
-            self.data.labels,
-            self.units and [spell(unit_at[points[0]]) for points in named.values()],
+            labels and sorted(labels, key=_natural),
+            [spell(unit_at[points[0]]) for points in named.values()] if self.units else None,
             self.naming.operators,
         )
-        error = self.judge.error_of(self.judge.predicted(fitted))
         return Entry(model, len(whole), error, self.chooser.cost(formula), is_given)
 
     def _named(
@@ -164,3 +175,8 @@ class Finisher:
             for point in points:
                 whole = whole.spliced(point, point + 1, variable(index))
         return str(Tree(spelt_out(whole).tree.postfix, [*symbols, *named]))
+
+
+def _natural(label: str) -> list[str]:
+    """Sorts batch 2 before batch 10."""
+    return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", label)]

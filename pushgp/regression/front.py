@@ -22,8 +22,8 @@ NODE, VARIABLE_PER_LOG_COLUMNS, WILDNESS = 0.6, 0.6, 2.5
 CURVES = {"add": 0, "sub": 0, "mult": 0, "neg": 0, "div": 1, "square": 1, "sqrt": 1, "pow": 1}
 FUNCTION, WAVE, NESTED_FUNCTION = 1.0, 2.5, 3.0
 
-# On many rows, prices are cut, since a small real effect predicts better kept than dropped. Those of
-# a formula's first nodes never are, so that noise alone gives a constant.
+# On many rows, prices are cut, since a small real effect predicts better kept than dropped. Those
+# of a formula's first nodes never are, so that noise alone gives a constant.
 MOST_CAUTION, LEAST_DIGITS, FIRST_NATS = 2.0, 0.7, 8.0
 
 
@@ -74,7 +74,8 @@ class Chooser:
             own = WAVE if name in ("sin", "cos", "tan") else FUNCTION
             return nats + own + NESTED_FUNCTION * has_function, True
 
-        nodes = max(len(expression) - 0.8 * _scaling_nodes(expression), 0)
+        offered = min(_scaling_nodes(expression), 4 if self.judge.has_offset else 2)
+        nodes = max(len(expression) - 0.8 * offered, 0)
         return NODE * nodes + expression.fold(leaf, call)[0]
 
     def _wildness(self, expression: Expression) -> float:
@@ -101,7 +102,7 @@ class Chooser:
         return np.asarray(moved.clip(np.where(least >= 0, np.maximum(low, least / 2), low), high))
 
     def shortlist(self, formulas: Iterable[Fitted]) -> list[Fitted]:
-        """The cheapest formula of each size, if it beats smaller ones and the data show its poles."""
+        """The cheapest of each size, if it beats smaller ones and the data show its poles."""
         formulas = [formula for formula in formulas if formula.error < math.inf]
         best_safe = min((f.error for f in formulas if f.bounded), default=math.inf)
         by_size: dict[int, Fitted] = {}

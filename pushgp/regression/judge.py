@@ -113,25 +113,34 @@ class Judge:
 
     def settle(self, expression: Expression, rounds: int, retune: bool = False) -> "Settled":
         """Fit a whole formula to each category's rows, reweighting them for the loss itself."""
-        fitted, predicted = [], np.empty(len(self.rows))
-        for chosen, judge in self.by_category:
-            loss, own, y = self.loss, expression, judge.rows.y
-            for turn in range(1 if loss is SQUARED else rounds):
+        fitted = []
+        for _, judge in self.by_category:
+            own, y = judge._descended(expression, THOROUGH.steps), judge.rows.y
+            for turn in range(1, 1 if self.loss is SQUARED else rounds):
+                predicted = judge.predicted([own])
                 with np.errstate(all="ignore"):
-                    if turn:
-                        loss = loss.tuned(y, predicted[chosen]) if retune else loss
-                        emphasis = loss.emphasis(y, predicted[chosen], 0.7**turn)
-                        judge = replace(judge, emphasis=emphasis)
-                genomes = as_genomes([own])
-                sample = judge.parts(len(y))[0].sample
-                steps = 3 if turn else THOROUGH.steps
-                run_job(
-                    Fitting(sample, genomes, np.arange(1), steps, THOROUGH.least_gain * 1e-6), 1
-                )
-                own = Expression.at(genomes, 0)
-                predicted[chosen] = evaluate_formulas([own.tree], judge.rows.X)[0]
+                    loss = judge.loss.tuned(y, predicted) if retune else judge.loss
+                    emphasis = loss.emphasis(y, predicted, 0.7**turn)
+                judge = replace(judge, loss=loss, emphasis=emphasis)
+                new = judge._descended(own, 3)
+                own = judge._best_step(own, new) if loss.may_overshoot else new
             fitted.append(own)
-        return Settled(fitted, predicted)
+        return Settled(fitted, self.predicted(fitted))
+
+    def _descended(self, expression: Expression, steps: int) -> Expression:
+        genomes, (part,) = as_genomes([expression]), self.parts(len(self.rows))
+        run_job(Fitting(part.sample, genomes, np.arange(1), steps, 1e-14), 1)
+        return Expression.at(genomes, 0)
+
+    def _best_step(self, old: Expression, new: Expression) -> Expression:
+        pairs = list(zip(old.constants, new.constants, strict=True))
+        steps = [
+            old.with_constants(
+                (point, a + share * (b - a), mark) for (point, a, mark), (_, b, _) in pairs
+            )
+            for share in (1, 0.5, 0.3, 0.1, 0)
+        ]
+        return steps[int(self.fit(as_genomes(steps), len(self.rows), MEASURE).errors.argmin())]
 
     def predicted(self, expressions: list[Expression]) -> Floats:
         """From each category's own formula."""
@@ -230,7 +239,7 @@ class Judge:
         weights = self.rows.full_weights / self.rows.full_weights.max()
         if self.emphasis is not None:
             weights = weights * np.fmax(self.emphasis / self.emphasis.max(), 1e-200)
-        return weights / float(weights.max())
+        return np.asarray(weights / weights.max())
 
     @cached_property
     def spread(self) -> float:

@@ -11,66 +11,72 @@ from pushgp.regression.units import split_header
 
 ERROR_BAR, ROW_NUMBER, DATE = "an error bar", "a row number", "a date"
 
-_ERROR_WORDS = {
-    *("err", "error", "errors", "sd", "se", "sem", "std", "stdev", "stddev", "stderr"),
-    *("unc", "uncert", "uncertainty", "±"),
+_ERRORS = {
+    *("err", "error", "errors", "sd", "sem", "std", "stdv", "stdev", "stddev", "stderr", "ci"),
+    *("unc", "uncert", "uncertainty", "standarddeviation", "standarderror", "errorbar", "±"),
 }
-# These also name quantities, so they count only beside a column's name, or after the target.
-_DOUBTFUL_WORDS = {"sigma", "sig", "\N{GREEK SMALL LETTER SIGMA}"}
-_FILLERS = {"standard", "dev", "deviation", "bar", "bars", "of", "in", "abs", "1"}
-_COUNTER_WORDS = {
-    *("id", "index", "idx", "row", "rowid", "no", "nr", "#", "obs", "observation", "record"),
+# These also name quantities, so they count only with a column's name, or after the target.
+_DOUBTFUL = {"se", "sigma", "sig", "\N{GREEK SMALL LETTER SIGMA}"}
+_PREFIXES = {"d", "δ", "e", "u", "delta"}  # as in dy, which count only after the target
+_FILLERS = {"of", "in", "abs", "1", "68", "95"}
+_COUNTERS = {
+    *("id", "index", "idx", "row", "rowid", "no", "nr", "num", "#", "obs", "observation", "record"),
     *("sample", "run", "trial", "serial", "case", "entry"),
 }
-_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp"}
-_CLOCK_WORDS = {"day", "time", "when", "measured", "recorded"}
-_SHEET_DAYS, _EPOCH_SECONDS = (32_874, 54_789), (6.3e8, 2.5e9)  # 1990 to 2050
+_DATES = {"date", "datum", "fecha", "datetime", "timestamp"}
+_CLOCKS = {"day", "time", "when", "measured", "recorded"}
+# From 1990 to 2050, in a spreadsheet's days and in Unix's seconds and milliseconds.
+_CLOCK_SPANS = (32_874, 54_789), (6.3e8, 2.5e9), (6.3e11, 2.5e12)
 
 
-def _words(header: str) -> list[str]:
-    name = split_header(header)[0].replace("+/-", "±").replace("+-", "±")
-    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID\b)", " ", name)
-    return re.findall(r"[^\W_]+|[±#]", name.casefold())
+def _parts(header: str) -> tuple[list[str], str | None]:
+    """A header's words, and its unit."""
+    name, unit = (header, None) if header.startswith("u(") else split_header(header)
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID\b)", " ", re.sub(r"\+/?-", "±", name))
+    unit = None if unit and re.match(r"(?i)utc|gmt|unix|yy|dd", unit) else unit
+    return re.findall(r"[^\W_]+|[±#]", name.casefold()), unit
 
 
 def resemblance(header: str, values: Floats, others: Sequence[str], is_last: bool) -> str | None:
     """What a column seems to be, if anything. `is_last` means that no input follows it."""
-    values, words = values[np.isfinite(values)], _words(header)
+    values, (words, unit) = values[np.isfinite(values)], _parts(header)
     if not (len(values) and words):
         return None
-    if values.min() >= 0 and _names_an_error(words, others, is_last):
+    if values.min() >= 0 and _names_an_error(words, unit, others, is_last):
         return ERROR_BAR
+    if unit is not None:
+        return None
     is_whole = not (values % 1).any()
-    if _DATE_WORDS & set(words) or (is_whole and _are_compact_dates(values)):
+    is_clock = any(low < values.min() <= values.max() < high for low, high in _CLOCK_SPANS)
+    if set(words) <= _DATES or (is_clock and (_DATES | _CLOCKS) & set(words)):
         return DATE
-    spans = (_SHEET_DAYS, _EPOCH_SECONDS) if _CLOCK_WORDS & set(words) else ()
-    if split_header(header)[1] is None and any(
-        a < values.min() <= values.max() < b for a, b in spans
-    ):
+    if is_whole and _are_compact_dates(values):
         return DATE
-    is_counter = words[-1] in _COUNTER_WORDS or (
-        words[0] in _COUNTER_WORDS and words[-1] == "number"
-    )
-    return ROW_NUMBER if is_counter and is_whole and pd.Index(values).is_unique else None
+    if not (is_whole and pd.Index(values).is_unique and _COUNTERS & set(words)):
+        return None
+    is_plain = set(words) <= {*_COUNTERS, "number"} or words[-1] == "id"
+    return ROW_NUMBER if is_plain or (words[-1] in _COUNTERS and counts_the_rows(values)) else None
 
 
 def counts_the_rows(values: Floats) -> bool:
     return len(values) >= 8 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _names_an_error(words: list[str], others: Sequence[str], is_last: bool) -> bool:
-    words = [word for word in words if word not in _FILLERS] or words[-1:]
-    marks = _ERROR_WORDS | _DOUBTFUL_WORDS | {"deviation"}
-    rest, joined = [word for word in words if word not in marks], "".join(words)
-    if not rest:
-        return is_last or bool(_ERROR_WORDS & set(words))
-    names = {"".join(_words(other)) for other in others}
-    if len(rest) < len(words):
-        return "".join(rest) in names or bool((_ERROR_WORDS - {"se"}) & set(words))
-    is_difference = is_last and joined[0] in "dδ" and joined[1:] in names
-    return is_difference or any(
-        joined.removesuffix(end) in names - {joined} for end in ("err", "error")
-    )
+def _names_an_error(
+    words: list[str], unit: str | None, headers: Sequence[str], is_last: bool
+) -> bool:
+    """A word for an error, alone or with another column's name; and in that column's unit."""
+    others = [_parts(header) for header in headers]
+    names = {"".join(own) for own, own_unit in others if unit in (None, "%", own_unit)}
+    joined = "".join(word for word in words if word not in _FILLERS)
+    if joined in _ERRORS or (joined in _DOUBTFUL and is_last):
+        return bool(names)
+    marks = _ERRORS | _DOUBTFUL
+    rests = [joined.removeprefix(mark) for mark in marks | (_PREFIXES if is_last else set())]
+    rests += [joined.removesuffix(mark) for mark in marks]
+    if any(rest in names for rest in rests if rest != joined):
+        return True
+    return is_last and bool(names) and len(words) > 1 and words[-1] in _ERRORS
 
 
 def _are_compact_dates(values: Floats) -> bool:

@@ -24,6 +24,7 @@ class Loss:
 
     name: ClassVar[str] = "squared"
     is_proportional: ClassVar[bool] = False  # whether it expects noise in proportion to the value
+    may_overshoot: ClassVar[bool] = False  # whether a reweighted fit can raise it
     order: float = 2  # the power of a small residual that it grows as
     reach: float = np.inf  # the residual past which a robust loss levels off
 
@@ -60,7 +61,7 @@ class Absolute(Loss):
 
     def emphasis(self, y: Floats, predicted: Floats, blur: float) -> Floats:
         sizes = _blurred(y, predicted, blur)
-        return sizes.min() / sizes
+        return float(sizes.min()) / sizes
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ class Logarithmic(Relative):
     def emphasis(self, y: Floats, predicted: Floats, blur: float) -> Floats:
         ratios = np.where(predicted / y > 0, predicted / y, 1).clip(0.03, 1e6)
         slopes = np.where(np.abs(ratios - 1) < 1e-8, 1, np.log(ratios) / (ratios - 1))
-        return super().emphasis(y, predicted, blur) * slopes / ratios
+        emphasis: Floats = super().emphasis(y, predicted, blur) * slopes / ratios
+        return emphasis
 
     def check(self, y: Floats) -> None:
         if y.min() <= 0 <= y.max():
@@ -126,6 +128,7 @@ class Own(Loss):
     """A user's function of the target and the predictions, element by element."""
 
     name = "custom"
+    may_overshoot = True
     function: LossFunction
 
     def _raw(self, y: Floats, predicted: Floats) -> Floats:
@@ -156,6 +159,10 @@ def own_loss(function: LossFunction, y: Floats) -> Loss:
     loss, step = Own(function=function), 1e-3 * np.maximum(np.abs(y), np.ptp(y) / len(y))
     with np.errstate(all="ignore"):
         near, far = map(np.nansum, map(partial(loss.of, y, unit=1), (y + step, y + 2 * step)))
+        above, below = (loss.of(y, y + sign * np.ptp(y) / 3, 1) for sign in (1, -1))
+        rises = [np.nansum(losses) for losses in (above, below)]
+        if not (min(rises) >= 0 and (max(rises) > 0 or np.ptp(y) == 0)):
+            raise InputError("the loss must be a number that is least where predicted equals y")
         return replace(loss, order=1 if 0 < far < 3 * near else 2)
 
 

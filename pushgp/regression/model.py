@@ -60,11 +60,11 @@ class Model:
     def from_data(cls, data: dict[str, Any], operators: Sequence[Any] = ()) -> "Model":
         count, size = len(data["categories"] or [None]), len(data["names"])
         shapes = {"values": (size,), "errors": (size,), "roots": (size, size)}
-        arrays = {
+        arrays: dict[str, Any] = {
             key: np.array(data[key], np.float64).reshape(count, *shapes.get(key, ()))
             for key in (*shapes, "scatter", "freedom")
         }
-        return cls(**(data | arrays | {"operators": operators}))
+        return cls(**(data | arrays), operators=operators)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -125,7 +125,7 @@ class Model:
         with np.errstate(all="ignore"):
             matrices = self.roots @ self.roots.transpose(0, 2, 1)
         matrices[is_free[:, None] | is_free[..., None]] = np.inf
-        return pd.DataFrame(np.vstack(matrices), self.keys, self.names)
+        return pd.DataFrame(np.vstack(list(matrices)), self.keys, self.names)
 
     def _by_category(self, count: int, by: ArrayLike | None) -> Iterator[tuple[int, Any]]:
         if (by is None) != (self.categories is None):
@@ -138,7 +138,12 @@ class Model:
         labels = pd.Series(labels_of(by, count, "by"))
         for label, rows in labels.groupby(labels).indices.items():
             if label not in self.categories:
-                raise unknown("category", label, self.categories)
+                place = (
+                    f"row {by.index[rows[0]]}, column {by.name!r}: "
+                    if isinstance(by, pd.Series)
+                    else ""
+                )
+                raise unknown("category", label, self.categories, place)
             yield self.categories.index(str(label)), rows
 
     def predict(self, X: Floats, by: ArrayLike | None = None, n_jobs: int | None = 1) -> Floats:

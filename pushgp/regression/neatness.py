@@ -33,16 +33,17 @@ for _value, _rarity, _written in (
 @cache
 def _table() -> NDArray[Any]:
     """By size. A short decimal such as 0.7 is left out: it is as likely a measured value."""
-    kinds, above, below = np.mgrid[: len(_IRRATIONALS), 1 : LARGEST + 1, 1 : LARGEST + 1].reshape(
-        3, -1
-    )
+    grid = np.mgrid[: len(_IRRATIONALS), 1 : LARGEST + 1, 1 : LARGEST + 1]
+    kinds, above, below = grid.reshape(3, -1)
     factors, rarities = np.array([irrational[:2] for irrational in _IRRATIONALS]).T
     is_decimal = (
         (kinds == 0) & (below > 4) & (10**6 % below == 0) & ((above > 1) | (below % 5 == 0))
     )
     columns = [above * factors[kinds] / below, above * below * rarities[kinds], above, below, kinds]
-    table = np.rec.fromarrays(columns, names="value,rarity,above,below,kind")
-    table = np.asarray(table[(np.gcd(above, below) == 1) & ~is_decimal])
+    entry = [("value", "f8"), ("rarity", "f8"), ("above", "i4"), ("below", "i4"), ("kind", "i4")]
+    table: NDArray[Any] = np.asarray(np.rec.fromarrays(columns, entry))[
+        (np.gcd(above, below) == 1) & ~is_decimal
+    ]
     return table[np.argsort(table["value"], kind="stable")]
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import reduce
-from operator import mul
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ FEWEST_ROWS = 12  # below this, nothing tells a wild row from a poor formula
 DECADES, KURTOSIS = 2, 6.0  # past both, a few large rows would decide a least-squares fit
 NATS_PER_BURDEN, NATS_TO_CHANGE = 2.0, 4.0
 PROMOTED_ROWS = 8
+MOST_COLUMNS = 12  # in the plain formulas that stand beside the search's
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
 
 
 def _nats(formulas: list[Expression]) -> Floats:
-    return NATS_PER_BURDEN * burdens_of(as_genomes(formulas))
+    return NATS_PER_BURDEN * burdens_of(as_genomes(formulas)).astype(np.float64)
 
 
 def _gaussian(misses: Floats, floor: float) -> float:
@@ -146,11 +147,20 @@ def _proportional(plain: Judge, formulas: list[Expression], floor: float) -> tup
 def _power_law(judge: Judge) -> Expression:
     """Least squares on lopsided rows gives no formula that is near in proportion, and this is."""
     X, y = judge.rows.X[:FINAL_ROWS], judge.rows.y[:FINAL_ROWS]
-    columns = np.flatnonzero(judge.ranges[:, 0] > 0)[: min(len(y) // 4, 12)].tolist()
+    columns = np.flatnonzero(judge.ranges[:, 0] > 0)[: min(len(y) // 4, MOST_COLUMNS)].tolist()
     logs = np.column_stack([np.ones(len(y)), np.log(X[:, columns])])
     level, *exponents = np.linalg.lstsq(logs, np.log(np.abs(y)))[0].tolist()
     powers = (variable(c) ** number(e, Mark.FREE) for c, e in zip(columns, exponents, strict=True))
     return reduce(mul, powers, number(np.copysign(np.exp(np.clip(level, -700, 700)), y[0])))
+
+
+def _plain_forms(judge: Judge) -> list[Expression]:
+    """A plane and a power law, both level as yet. A search bends its formulas to wild rows."""
+    if len(judge.ranges) > min(len(judge.rows) // 5, MOST_COLUMNS):
+        return []
+    level, columns = number(np.median(judge.rows.y)), range(len(judge.ranges))
+    powers = (variable(c) ** number(0, Mark.FREE) for c in columns if judge.ranges[c, 0] > 0)
+    return [reduce(add, (0.0 * variable(c) for c in columns), level), reduce(mul, powers, level)]
 
 
 def _with_outliers(
@@ -158,6 +168,7 @@ def _with_outliers(
 ) -> tuple[float, NDArray[np.bool_], Indices]:
     rows, count = plain.rows, len(plain.rows)
     judge = Noise.at_first(LOSSES["robust"], rows.y).judge(rows, plain.ranges, False)
+    formulas = [*formulas, *_plain_forms(plain)]
     span, trials = float(np.ptp(rows.y)) / plain.spread, []
     for formula, nats in zip(formulas, _nats(formulas), strict=True):
         predicted = judge.settle(formula, ROUNDS, retune=True).predicted

@@ -12,6 +12,7 @@ from pushgp.evolution.population import Indices
 from pushgp.regression.samples import Floats, Rows
 
 MERGED_ROWS = 20_000  # in a larger table, repeats and order hardly matter
+MOST_REPEATS = 1e9  # any large float is whole
 MOST_CATEGORIES = 1000
 SIGMA_RANGE = 1e-150, 1e150  # whose squares' inverses are finite
 
@@ -33,7 +34,8 @@ def observations_of(
     labels: Any = None,
 ) -> Observations:
     """Equal rows are merged and all are sorted, so that a whole weight is just like repeats."""
-    repeats = weights if weights is not None and not (weights % 1).any() else None
+    are_counts = weights is not None and weights.max() < MOST_REPEATS and not (weights % 1).any()
+    repeats = weights if are_counts else None
     if sigma is not None:
         weights = (1 if weights is None else weights) / sigma**2
     rows, places = Rows(X, y, weights, None, repeats), np.arange(len(y))

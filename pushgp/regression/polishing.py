@@ -74,14 +74,25 @@ class Polisher:
         return self._snaps(formula, lambda *_: iter([0.0]), PRUNING_DEVIATIONS)
 
     def neatened(self, formula: Fitted) -> Fitted:
-        """With every constant made neat that is within its error of a neat value."""
+        """Rearranged, and with each constant neat that is within its error of a neat value."""
 
         def propose(value: float, error: float) -> Iterator[float]:
             if abs(value) <= DEVIATIONS * error:
                 yield 0.0
             yield from neat_values_near(value, error, DEVIATIONS)
 
-        return [formula, *self._snaps(formula, propose, DEVIATIONS)][-1]
+        *_, formula = formula, *self._snaps(formula, propose, DEVIATIONS)
+        plainer = self.rules.rearranged(formula.expression)
+        if plainer.tree.postfix != formula.expression.tree.postfix:
+            trial = self.fit(self._tidied(plainer))
+            is_as_good = trial.error <= max(formula.error * (1 + 1e-6), self.floor)
+            if (
+                is_as_good
+                and trial.bounded >= formula.bounded
+                and trial.unknowns <= formula.unknowns
+            ):
+                *_, formula = trial, *self._snaps(trial, propose, DEVIATIONS)
+        return formula
 
     def _snaps(self, formula: Fitted, propose: Proposal, deviations: float) -> Iterator[Fitted]:
         """One more constant is set each time: the one that the rows resist least."""

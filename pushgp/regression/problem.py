@@ -42,7 +42,7 @@ class Regression(Objective):
         self.population_size, self.seed = population_size, check_seed(seed)
         self.guesses: list[Expression] = []
         self.is_guided = True
-        self.began = time.perf_counter()
+        self.began, self.tested_rows = time.perf_counter(), 0  # for keeping to a time limit
         self.champions, self.steps = Champions(), 0
         self._exact_burden, self._exact_age = math.inf, 0
         self._setup_seconds: float | None = None
@@ -187,9 +187,8 @@ class Regression(Objective):
             # Beyond the rows that are fitted, as many outliers again are to be expected.
             unseen = len(table.rows) / len(self.shuffled_rows) - 1
             expected = math.ceil(2 * unseen * len(self.noise.outliers))
-            worst = (
-                np.argsort(-misses, kind="stable") if misses.max() ** 2 > judge.tolerance else []
-            )
+            worst = np.flatnonzero(misses**2 > judge.tolerance)
+            worst = worst[np.argsort(-misses[worst], kind="stable")]
             if np.sum(misses[worst[expected:]] ** 2) > 10 * judge.tolerance * len(misses):
                 if not np.isin(worst[:PROMOTED_ROWS], self.shuffled_rows[:FINAL_ROWS]).all():
                     self._change(self.noise, worst[:PROMOTED_ROWS])
@@ -213,9 +212,10 @@ class Regression(Objective):
             self._front_seconds = self.steps, time.perf_counter() - began
         # Finishing takes about so many passes of the front over the rows, and some bookkeeping.
         rows, count = self.table.rows, len(self.judge.by_category)
-        passes = 60 + (25 * min(len(rows), REFIT_ROWS) + 1.5 * len(rows)) / FINAL_ROWS
+        scored = len(rows) + self.tested_rows
+        passes = 60 + (25 * min(len(rows), REFIT_ROWS) + 1.5 * scored) / FINAL_ROWS
         bookkeeping = 0.01 + 4e-3 * len(front) * count**0.8 + 4e-9 * rows.X.size
-        return (self._setup_seconds or 0) + passes * self._front_seconds[1] + bookkeeping
+        return float((self._setup_seconds or 0) + passes * self._front_seconds[1] + bookkeeping)
 
     def state(self) -> dict[str, Any]:
         members = self.champions.members

@@ -1,6 +1,6 @@
 """Which formulas a search may offer."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from pushgp.evolution.population import Genomes
 from pushgp.interpreter import Op
 from pushgp.push.operators import BY_OP
-from pushgp.regression.algebra import simplify
+from pushgp.push.trees import Tree
+from pushgp.regression.algebra import rearrange, simplify
 from pushgp.regression.anatomy import shapes_of
 from pushgp.regression.expressions import Expression, as_genomes
 from pushgp.regression.templates import Template
@@ -51,7 +52,7 @@ class Rules:
         fits = (np.isfinite(genes["value"]) | ~is_free).all(axis=1)
         if self.template:
             matches, spans = self.template.matches(genomes)
-            is_free = ((spans[..., :1] <= points) & (points < spans[..., 1:])).any(axis=1)
+            is_free &= ((spans[..., :1] <= points) & (points < spans[..., 1:])).any(axis=1)
             fits &= matches
         is_usable = self._is_usable.take(genes["op"], mode="clip")
         return np.asarray(fits & (is_usable | ~is_free).all(axis=1))
@@ -68,14 +69,22 @@ class Rules:
         fits: NDArray[np.bool_] = (genomes.lengths <= self.max_size) & (depths <= self.max_depth)
         return fits & self.keeps_shape(genomes) & self.can_write(genomes)
 
+    def rearranged(self, expression: Expression) -> Expression:
+        """In the plainest of some equal forms. That takes a while, so it is for the best only."""
+        with_exp = "exp" in self.operators
+        plainer = self._changed(expression, lambda tree: rearrange(tree, self.positive, with_exp))
+        return plainer or expression
+
     def tidied(
         self, expression: Expression, scale: bool = True, offset: bool = True
     ) -> Expression | None:
         """Simplified, if it can be. An outermost scale or offset is dropped if it is not wanted."""
+        how = self.positive, "exp" in self.operators, scale, offset
+        return self._changed(expression, lambda tree: simplify(tree, *how))
 
+    def _changed(self, expression: Expression, change: Callable[[Tree], Tree]) -> Expression | None:
         def tidy(part: Expression) -> Expression:
-            with_exp = "exp" in self.operators
-            return Expression.of(simplify(part.tree, self.positive, with_exp, scale, offset))
+            return Expression.of(change(part.tree))
 
         with suppress(ArithmeticError, RecursionError, ValueError):  # a constant is not finite
             new = self.template.refilled(expression, tidy) if self.template else tidy(expression)

@@ -20,7 +20,7 @@ from pushgp.regression.expressions import Expression, Mark
 from pushgp.regression.finishing import Entry, Finisher, Naming
 from pushgp.regression.forms import WORD, Form, fit_form, read_form
 from pushgp.regression.judge import FINAL_ROWS, Judge
-from pushgp.regression.losses import SQUARED, LossFunction, loss_for
+from pushgp.regression.losses import SQUARED, Loss, LossFunction, loss_for
 from pushgp.regression.model import Model
 from pushgp.regression.noise import Noise, refreshed
 from pushgp.regression.observations import Observations
@@ -66,14 +66,14 @@ class Outcome:
     entries: list[Entry]
     errors: Floats  # 1 − R², on every row
     reduced_chi2: Floats  # of the rows that were not set aside
-    loss: str
+    loss: Loss
     outliers: Indices
 
 
 class FormulaSearch:
     """Iterate over it to search. `outcome` can be asked for at any time."""
 
-    tested: tuple[Any, Any, Any, Any]  # which rows were kept back; their inputs, targets and labels
+    tested: tuple[Any, ...]  # which rows were kept back; their inputs, targets and labels
 
     def __init__(
         self,
@@ -105,7 +105,7 @@ class FormulaSearch:
             for n in form.names
         }
         for name in wishes.start.keys() - known:
-            raise unknown("constant to start", name, known)
+            raise InputError(f"{name!r:.40} has a start, but no formula, guess or template has it")
 
         if not isinstance(wishes.settings, Mapping):
             raise InputError(f"settings must map names to values, not {wishes.settings!r:.40}")
@@ -137,8 +137,9 @@ class FormulaSearch:
             patience=patience,
             seed=seed,
             n_jobs=n_jobs,
-            **({"start": self._fill_template} if template else {}),
         )
+        if template:
+            self.evolution.stages["start"] = self._fill_template
         # Now, so that a formula that cannot be fitted does not cost a whole search.
         self._fitted = [self._fit(*pair) for pair in zip(self._forms, wishes.formulas, strict=True)]
         for form, text in zip(guesses, wishes.guesses, strict=True):
@@ -215,14 +216,14 @@ class FormulaSearch:
         for form, fitted in zip(self._forms, self._fitted, strict=True):
             entries.append(self._given(form, fitted, noise))
         if not entries:
-            raise InputError("no way was found to fill the template that is defined in every row")
+            raise InputError("no filling of the template has a finite loss in every row")
         aside = problem.shuffled_rows[noise.outliers]
         errors, squares = self.table.errors([e.model.trees for e in entries], aside, self.n_jobs)
         unknowns = np.array([np.count_nonzero(entry.model.errors) for entry in entries])
         freedom = self.data.rows.count - len(aside) - unknowns
         reduced = squares / np.where(freedom > 0, freedom, np.nan)
         outliers = np.flatnonzero(np.isin(self.data.places, aside))
-        return Outcome(entries, errors, reduced, noise.loss.name, outliers)
+        return Outcome(entries, errors, reduced, noise.loss, outliers)
 
     def _given(self, form: Form, fitted: Expression, noise: Noise) -> Entry:
         """Beside a front, it is judged as that is. Alone, it is fitted to every row."""

@@ -49,7 +49,7 @@ def safe_symbols(columns: Sequence[str]) -> list[str]:
 
 
 def aliases_of(columns: Sequence[str]) -> dict[str, int]:
-    """What else a user's formula may call each column: its name, less any unit, if that is unique."""
+    """What else a formula may call a column: its name less any unit, if that is unique."""
     names = [split_header(column)[0] for column in columns]
     counts = Counter(names)
     return {name: place for place, name in enumerate(names) if counts[name] == 1 and name != "pi"}

@@ -71,7 +71,8 @@ class Template:
         by_hole = []
         for readable in self.readable:
             own = trees.take(generator.permutation(len(trees)))
-            is_variable = own.genes["op"] == Op.VARIABLE
+            is_used = np.arange(own.genes.shape[1]) < own.lengths[:, None]
+            is_variable = is_used & (own.genes["op"] == Op.VARIABLE)
             own.genes["value"][is_variable] = generator.choice(
                 np.flatnonzero(readable), is_variable.sum()
             )

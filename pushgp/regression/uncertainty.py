@@ -15,7 +15,8 @@ from pushgp.regression.losses import SQUARED, typical_residual
 from pushgp.regression.samples import Floats
 
 TRACED_ROWS = 2048  # at a time, to bound memory
-RESOLUTION = 1e-8  # a direction that the rows fix less well than this, they do not fix
+REFINEMENTS = 6
+RESOLUTION = 1e-11  # a direction that the rows fix less well than this, they do not fix
 
 
 def unknowns_of(expression: Expression) -> list[list[int]]:
@@ -79,9 +80,9 @@ def estimate(
         sizes[sizes == 0] = 1
         slopes /= sizes[:, None]
         lengths = np.sqrt(np.einsum("ij,ij->i", slopes, slopes))
-        roots, is_fixed, leverages = _inverse_root(slopes)
+        roots, is_fixed, leverages, rank = _inverse_root(slopes)
 
-        freedom = rows.count - np.linalg.matrix_rank(roots) if len(groups) else rows.count
+        freedom = rows.count - rank
         squares = float(np.sum(misses**2))
         scatter = math.sqrt(squares / freedom) if freedom > 0 else math.nan
         deviation = scatter * _inefficiency(judge, predicted, misses)
@@ -92,13 +93,36 @@ def estimate(
         roots *= deviation / sizes[:, None]
         errors = np.where(is_fixed, np.hypot.reduce(roots, axis=1, initial=0), np.inf)
         digits = np.log1p(np.abs(values) * sizes * lengths / deviation).sum()
+        leverages /= 1 if rows.repeats is None else rows.repeats
         strain = np.sum((misses / (1 - leverages.clip(max=0.999))) ** 2) / squares if squares else 1
     scatter *= unit * math.sqrt(heaviest)
     return Estimate(values, errors, roots, scatter, freedom, float(digits), float(strain))
 
 
-def _inverse_root(slopes: Floats) -> tuple[Floats, Floats, Floats]:
-    """A root of the inverse of the slopes' products; which constants are fixed; and leverages."""
+def refined(expression: Expression, judge: Judge) -> Expression:
+    """A least-squares fit, taken further by Gauss-Newton steps without the normal equations.
+
+    Those lose half the digits, which matters where a column is far from zero, as years are.
+    """
+    rows, groups, best, least = judge.rows, unknowns_of(expression), expression, math.inf
+    weighting = np.sqrt(judge.fitting_weights) / judge.spread
+    with np.errstate(all="ignore"):
+        for _ in range(REFINEMENTS if groups else 0):
+            predicted, slopes = slopes_of(expression, rows.X, groups)
+            misses, slopes = (rows.y - predicted) * weighting, slopes * weighting
+            sizes = np.abs(slopes).max(axis=1).clip(min=1e-300)
+            if not (np.sum(misses**2) < least * (1 - 1e-9) and np.isfinite(sizes).all()):
+                break
+            best, least = expression, float(np.sum(misses**2))
+            steps = np.linalg.lstsq((slopes / sizes[:, None]).T, misses, RESOLUTION)[0] / sizes
+            step_at = {p: step for group, step in zip(groups, steps, strict=True) for p in group}
+            moved = [(p, value + step_at.get(p, 0), mark) for p, value, mark in best.constants]
+            expression = best.with_constants(moved)
+    return best
+
+
+def _inverse_root(slopes: Floats) -> tuple[Floats, Floats, Floats, int]:
+    """A root of the inverse of the slopes' products, which constants are fixed, leverages, rank."""
     count, rows = slopes.shape
     padded = np.zeros((count, rows + -rows % ROWS_PER_PACK))
     padded[:, :rows] = slopes
@@ -108,8 +132,9 @@ def _inverse_root(slopes: Floats) -> tuple[Floats, Floats, Floats]:
     _, strengths, directions = np.linalg.svd(triangle)
     is_seen = strengths > RESOLUTION * strengths.max(initial=0)
     is_fixed = np.abs(directions[~is_seen]).max(axis=0, initial=0) < 1e-4
-    roots = directions.T * np.where(is_seen, 1 / strengths, 0)
-    return roots, is_fixed, np.einsum("ij,ij->j", basis, basis)[:rows]
+    # An unseen direction gets a vast error, so that an interval that depends on it is vast too.
+    roots = directions.T / np.maximum(strengths, RESOLUTION * strengths.max(initial=1))
+    return roots, is_fixed, np.einsum("ij,ij->j", basis, basis)[:rows], int(is_seen.sum())
 
 
 def _inefficiency(judge: Judge, predicted: Floats, misses: Floats) -> float:

@@ -12,7 +12,9 @@ from pushgp.regression.expressions import Expression, Mark, number
 
 IN_HEADER = re.compile(r"(.*?\S)\s*(?:\((.+)\)|\[(.+)\])")
 # Pint would work out 9**9**9, so a unit has only short numbers, and no power of a power.
-PLAIN_UNIT = re.compile(r"(?!.*(\d{3}|\d[ )]*(\^|\*\*)))[\w°%µΩÅ·⋅⁻/*^(). -]{1,60}")
+PLAIN_UNIT = re.compile(r"(?!.*(\d{3}|\d[eE]|\d[ )]*(\^|\*\*)))[\w°%µΩÅ·⋅⁻/*^(). -]{1,60}")
+# Pint would read a.u. as years times daltons, and pH as picohenries.
+PURE = re.compile(r"|-|1|pH|(?i:a\.? ?u\.|a\.u|arb\.?( ?u(nits?)?\.?)?)")
 
 Unit = Any  # Pint's
 
@@ -31,7 +33,7 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 
 def read_unit(text: object, column: str) -> Unit:
-    if text in (None, "", "-", "1"):
+    if text is None or (isinstance(text, str) and PURE.fullmatch(text)):
         return _registry().dimensionless
     try:
         if not (isinstance(text, str) and PLAIN_UNIT.fullmatch(text)):
@@ -77,7 +79,7 @@ class Units:
 
 
 def units_for(given: object, columns: list[str], target: object) -> Units | None:
-    """From "headers", or from a mapping by name that headers then complete. The target may be "y"."""
+    """From "headers", or a mapping by name that headers complete. The target may be "y"."""
     if given is None:
         return None
     if given != "headers" and not isinstance(given, Mapping):
@@ -154,7 +156,15 @@ class _Mender:
 
 def _power_of(part: _Part) -> float | None:
     """The power that it raises its argument's unit to. A fitted one takes only a pure number."""
-    if part.name == "pow" and (leaf := part.arguments[1].leaf):
-        fixed = [value for _, value, mark in leaf.constants if mark in (Mark.NEAT, Mark.PINNED)]
-        return fixed[0] if fixed else None
+    if part.name == "pow":
+        return _fixed_value(part.arguments[1])
     return {"neg": 1, "abs": 1, "square": 2, "sqrt": 0.5}.get(part.name)
+
+
+def _fixed_value(part: _Part) -> float | None:
+    """Of a number, or of a fraction such as 1/3."""
+    if part.name in ("div", "neg"):
+        above, below = (*map(_fixed_value, part.arguments), -1)[:2]
+        return above / below if above is not None and below else None
+    constants = part.leaf.constants if part.leaf else []
+    return next((value for _, value, mark in constants if mark in (Mark.NEAT, Mark.PINNED)), None)

@@ -88,7 +88,9 @@ def constant_rows(summary: dict[str, Any]) -> Iterator[tuple[str, str, str, str]
     """Each constant's name, value, standard error and unit, as text."""
     for name, constant in summary.get("constants", {}).items():
         value, error = with_error(constant["value"], constant["stderr"] or 0)
-        error = {None: "not fixed by the rows", 0: "0"}.get(constant["stderr"], error)
+        error = {None: "not fixed by the rows", 0: "0: held, or exact"}.get(
+            constant["stderr"], error
+        )
         yield name, value, error, constant["unit"] or ""
 
 
@@ -105,7 +107,7 @@ def remarks_on(summary: dict[str, Any]) -> Iterator[str]:
             "and --loss squared fits them too."
         )
     if summary.get("loss") == "log":
-        yield "Misses are measured as ratios (the log loss), so small targets count as large ones do."
+        yield "Misses are measured as ratios (the log loss), so small targets count too."
     front = summary["front"]
     found = [
         row for row in front if row.get("given") is False and row["description_length"] is not None

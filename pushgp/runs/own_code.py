@@ -95,7 +95,8 @@ def problem_for(
     return described["built_in"]
 
 
-def check_same(kind: str, stored: list[Any], given: Iterable[Any], may_differ: bool) -> None:
+def check_same(kind: str, stored: list[Any], given: Iterable[Any], may_differ: bool | None) -> None:
+    """`may_differ` is None where the user has no way to allow it."""
     found = [signature(code) for code in given]
     if len(found) != len(stored):
         names = ", ".join(code["name"] for code in stored) or "none"
@@ -104,5 +105,7 @@ def check_same(kind: str, stored: list[Any], given: Iterable[Any], may_differ: b
         if old != new and not may_differ:
             raise InputError(
                 f"{new['name']} is not the {kind} that the run had, {old['name']}, or has been "
-                "edited since; --allow-changes goes on with it all the same"
+                "edited since"
+                + "; --allow-changes goes on with it all the same"
+                * (may_differ is False)
             )

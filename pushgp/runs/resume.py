@@ -53,7 +53,10 @@ def resume(
             facts = run_file.checked_facts(connection, path)
             data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
             code = OwnCode(problem, rules, allow_changes, functions)
-            is_extended &= (facts.get("result") or {}).get("stop_reason") != "solved"
+            is_extended &= (facts.get("result") or {}).get("stop_reason") not in (
+                "solved",
+                "fitted",
+            )
             changes = {"n_jobs": n_jobs, **(budget if is_extended else {})}
             search = search_from(facts["recipe"], data, code, **changes)
             search.evolution.keeps_ancestry = True

@@ -34,7 +34,7 @@ def saved_models(
         raise InputError(f"{run.path} found a program, and this needs a formula")
     with reading(run.path):
         stored, result = own_operators(run), run.result
-        check_same("function", stored, functions[: len(stored)], False)
+        check_same("function", stored, functions[: len(stored)], None)
         if "models" in run.exhibits:
             models = [
                 Model.from_data(data, functions[: len(stored)]) for data in run.exhibits["models"]
@@ -73,14 +73,17 @@ def formula_values(
     X, by, sigma = np.zeros((len(frame), len(columns))), None, None
     for place in model.used:
         X[:, place] = numbers_in(frame, columns[place])
-    is_whole = np.isfinite(X).all(axis=1)
+    is_whole = np.asarray(np.isfinite(X).all(axis=1))
     if model.categories:
         name = find_column(run.data["extras"]["by"]["name"], list(frame.columns), "the categories")
         is_whole &= (by := labels_in(frame[name])).notna().to_numpy()
     if observation and np.isinf(model.freedom).any():
-        sigma = numbers_in(frame, run.data["extras"]["sigma"]["name"])
+        sigma = numbers_in(
+            frame, run.data["extras"]["sigma"]["name"], "--observation needs error bars"
+        )
         is_whole &= sigma.notna().to_numpy()
-    X, by, sigma = (None if values is None else values[is_whole] for values in (X, by, sigma))  # type: ignore[assignment]
+    X = X[is_whole]
+    by, sigma = (None if values is None else values[is_whole] for values in (by, sigma))
     found = [model.predict(X, by)]
     if level is not None:
         if "models" not in run.exhibits:

@@ -1,4 +1,4 @@
-"""From a table and options to a search for each target. Whatever can fail, fails before any runs."""
+"""From a table and options to a search for each target. Their roles are all checked first."""
 
 import os
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import pandas as pd
 
 from pushgp.errors import InputError, check_not_read
 from pushgp.regression.columns import Dataset, assign_roles, find_column
+from pushgp.regression.search import split_operators
 from pushgp.regression.tables import read_table
 from pushgp.regression.units import split_header, units_for
 from pushgp.runs.evolve import carry_out, take_manner
@@ -53,11 +54,19 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
     recording, archipelago, listener = take_manner(options)
     outs = [numbered(recording.out, n, len(targets)) for n in range(max(len(targets), 1))]
     for out in outs:
-        check_not_read(out, table)
+        check_not_read(out, table, *code_files(options))
         if out is not None and len(outs) > 1:
             check_free(out, recording.force)
     frame = read_table(table, sheet=sheet) if is_path else table.rename(columns=str)
     targets = [find_column(name, list(frame.columns), "--target") for name in targets]
+    for name in {name for name in targets if targets.count(name) > 1}:
+        raise InputError(f"--target names the column {name!r} twice")
+    if (
+        options.get("formula") is not None
+        and not options.get("compare")
+        and archipelago.islands > 1
+    ):
+        raise InputError("a formula that is fitted with no search needs no --islands")
     if options.get("formula") is not None:
         options.setdefault("test_share", 0)  # nothing is chosen, so every row can be fitted
 
@@ -71,6 +80,8 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
             ignore=[*ignore, *others],
             **roles,
         )
+        for name in others:
+            dataset.roles[find_column(name, list(frame.columns), "")] = "for another target"
         notes = [
             f"column {n!r} is {role}" for n, role in dataset.roles.items() if "looks like" in role
         ]
@@ -80,6 +91,12 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
             FitPlan(dataset, options | {"units": units}, own, archipelago, listener, notes)
         )
     return plans
+
+
+def code_files(options: dict[str, Any]) -> list[str]:
+    """Those of the user's own functions, which no result may replace."""
+    words = [*split_operators(options.get("operators", ())), options.get("loss")]
+    return [word.rpartition(":")[0] for word in words if isinstance(word, str) and ":" in word]
 
 
 def numbered(path: Any, place: int, count: int) -> Any:

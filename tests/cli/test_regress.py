@@ -56,7 +56,7 @@ def test_a_small_table_has_no_test_score_and_any_column_can_be_the_target():
 
 
 def test_an_index_overrides_the_choice():
-    answer = json.loads(run(PLANETS, "--index", "0", "--json").stdout)
+    answer = json.loads(run(PLANETS, "--index", "0", "--loss", "squared", "--json").stdout)
     assert float(answer["formula"]) == pytest.approx(36.755, rel=0.01)  # the mean period
 
 

@@ -9,6 +9,7 @@ from random_trees import EXACT, FUNCTIONS
 from pushgp import evaluate_formulas
 
 ULPS = {"exp": 1.5, "log": 1.5, "sin": 3.5, "cos": 3.5, "tanh": 3, "**": 1}
+ULPS |= {"tan": 5, "asin": 4, "acos": 4, "atan": 3}
 WIDER = {np.float32: np.float64, np.float64: np.longdouble}
 
 pytestmark = pytest.mark.parametrize("width", WIDER)
@@ -27,9 +28,16 @@ def compare(name, X):
         ulps = ULPS.get(name, 0) + (name in ULPS and true.itemsize == X.itemsize)
         below = np.minimum(np.abs(rounded), np.nextafter(np.finfo(width).max, width(0)))
         allowed = ulps * np.spacing(below).astype(true.dtype)
-        if name in ("sin", "cos"):  # next to a zero, the error of reducing the argument shows
+        if name in (
+            "sin",
+            "cos",
+            "tan",
+        ):  # next to a zero, the error of reducing the argument shows
             size = np.abs(X[:, 0]).astype(true.dtype)
-            allowed += np.where(size <= 1e8, size, 0) * (3e-16 if width is np.float32 else 3e-32)
+            slope = 1 + true**2 if name == "tan" else 1
+            allowed += (
+                np.where(size <= 1e8, size, 0) * slope * (3e-16 if width is np.float32 else 3e-32)
+            )
         assert not X[finite & ~(np.abs(values - true) <= allowed)].tolist()
     return values, rounded
 

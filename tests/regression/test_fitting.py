@@ -40,7 +40,11 @@ def fit(text, y, *, table=X, scaled=False, width=np.float64, steps=50):
         ("{}**x0", 1.3**x),
         *(
             (f"{name}({{}}*x0)", getattr(np, name)(1.3 * x))
-            for name in ("sqrt", "exp", "log", "sin", "cos", "tanh")
+            for name in ("sqrt", "exp", "log", "sin", "cos", "tanh", "atan")
+        ),
+        *(
+            (f"{name}({{}}*tanh(x0)/exp(x0))", getattr(np, name)(1.3 * np.tanh(x) / np.exp(x)))
+            for name in ("tan", "asin", "acos")
         ),
     ],
 )

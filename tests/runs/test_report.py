@@ -90,8 +90,10 @@ def test_a_world_is_replayed(report):
     assert page.text_content("#picture") == frames[0].picture
     page.locator("#frame").fill(str(len(frames) - 1))
     assert page.text_content("#picture").split()[:4] == ["[H]", "[S]", "[U]", "[P]"]
+    page.evaluate("() => { window.setInterval = tick => { window.tick = tick; return 1; }; }")
     page.click("#play")
-    page.get_by_text("Move 1:").wait_for()
+    page.evaluate("tick()")  # a real timer can pass the move before a busy machine looks
+    assert page.text_content("#move").startswith("Move 1:")
 
 
 def test_autoconstruction_needs_none_of_the_users_code(report, folder):

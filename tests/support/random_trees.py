@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 UNARY = {name: getattr(np, name) for name in ("abs", "square", "sqrt", "exp", "log")}
 UNARY |= {"neg": np.negative, "sin": np.sin, "cos": np.cos, "tanh": np.tanh}
+UNARY |= {"tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan}
 BINARY = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power}
 FUNCTIONS = UNARY | BINARY
 EXACT = ["+", "-", "*", "/", "neg", "abs", "square", "sqrt"]  # IEEE rounds these one way

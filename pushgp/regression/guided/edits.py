@@ -40,14 +40,12 @@ def cuts(formula: Dissection) -> Iterator[Expression]:
     for point in formula.points:
         if point in formula.constants:
             continue
-        changes = [(formula.match(point, np.ones_like(formula.residual)), None)]
-        changes += [(formula.match(point, formula.values[c]), c) for c in formula.children[point]]
-        for factor, child in changes:
-            if child is None:
-                yield formula.with_part(point, number(factor))
-            elif child not in formula.constants:
+        yield formula.with_part(point, number(formula.match(point, np.ones_like(formula.residual))))
+        for child in formula.children[point]:
+            if child not in formula.constants:
                 yield formula.with_part(point, formula.part(child))
                 if formula.names[point] not in _SUMS and formula.parents[point] >= 0:
+                    factor = formula.match(point, formula.values[child])
                     yield formula.with_part(point, factor * formula.part(child))
 
 

@@ -84,7 +84,7 @@ def enumerated(
     def admit(cost: int, candidates: list[Expression]) -> list[Expression]:
         values = values_of(candidates, sample)
         varies = values.highs - values.lows > 1e-9 * np.abs(values.highs)
-        order = np.lexsort((list(map(len, candidates)), values.highs <= 0))
+        order = np.lexsort(np.array([list(map(len, candidates)), values.highs <= 0]))
         order, new = order[varies[order]], []
         for place, mark in zip(
             order.tolist(), np.abs(values.marks[order]).round(10).tolist(), strict=True

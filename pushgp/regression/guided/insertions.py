@@ -34,7 +34,7 @@ def insertions(
     sites, carriers = _carriers(formula)
     factors = [index for index, site in enumerate(sites) if site.order == 0]
     fit = formula.basis, formula.residual, PER_CARRIER, threads
-    finds = []
+    finds: list[Find] = []
     for stock in stocks:
         finds += stock.sweep(carriers, *fit)
         for find in stock.logs.sweep(carriers[factors], *fit):
@@ -118,7 +118,7 @@ def _joined(
 
 
 def bends(u: Expression, size: float) -> Iterator[Expression]:
-    """Curves that begin like u, whose largest magnitude is `size`. Fitting sets how far they bend."""
+    """Curves that begin like u, whose largest magnitude is `size`. Fitting sets the bend."""
     if not 1e-100 < size < 1e100:
         return
     for function, reach in (("tanh", 1.5), ("sin", 1.5), ("atan", 1.5), ("asin", 0.7)):

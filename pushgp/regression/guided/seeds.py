@@ -65,7 +65,9 @@ def sparse_fits(
             if not len(losses) or error + losses.min() >= 0.99 * best[len(chosen) - 1][0]:
                 break
             del chosen[len(given) + int(losses.argmin())]
-        if error <= floor or len(chosen) >= min(len(given) + most, np.count_nonzero(weights) // 3):
+        if error <= floor or len(chosen) >= min(
+            len(given) + most, int(np.count_nonzero(weights)) // 3
+        ):
             break
         count = 8 if luck and turn == 0 else 1
         finds = [f for stock in stocks for f in stock.sweep(weights[None], basis, residual, count)]
@@ -106,7 +108,7 @@ class Guesser:
         weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0) * (
             self.y != 0
         )
-        return weights / (float(weights.max()) or 1)
+        return np.asarray(weights / (weights.max() or 1))
 
     def _log_fits(self, stocks: Sequence[Terms], most: int) -> Iterator[Fit]:
         logs = np.log(np.abs(np.where(self.y == 0, 1, self.y)))

@@ -103,7 +103,7 @@ def orthonormal(const double[:, ::1] vectors):
                 for row in range(rows):
                     out[size, row] -= share * out[earlier, row]
         inner(&after, &out[size, 0], &out[size, 0], rows)
-        if after > 1e-18 * before:
+        if after > 1e-25 * before:
             share = 1 / sqrt(after)
             for row in range(rows):
                 out[size, row] *= share

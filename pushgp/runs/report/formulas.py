@@ -11,7 +11,7 @@ from sympy.printing.mathml import mathml
 from pushgp.push.trees import Tree
 from pushgp.regression.model import Model
 from pushgp.regression.symbols import to_sympy
-from pushgp.runs.fits import constant_rows, remarks_on
+from pushgp.runs.fits import constant_rows, remarks_on, some_of
 from pushgp.runs.report.charts import Chart, thinned
 from pushgp.runs.saved import SavedRun
 from pushgp.runs.saved_formulas import own_operators, saved_models
@@ -28,7 +28,11 @@ def typeset(formula: Tree) -> Markup:
 def regression_parts(run: SavedRun) -> tuple[dict[str, Any], list[Chart]]:
     """A report runs no user's code, so a formula that may have their operators is only quoted."""
     assert run.result is not None
-    parts = {"constants": [*constant_rows(run.result)], "remarks": [*remarks_on(run.result)]}
+    parts = {
+        "constants": [*constant_rows(run.result)],
+        "remarks": [*remarks_on(run.result)],
+        "dropped": some_of(run.result["dropped_rows"]),
+    }
     if own_operators(run):
         return {**parts, "typeset": None}, [_front_chart(run.result)]
     models, index = saved_models(run)
@@ -85,8 +89,8 @@ def _dots(chart: Chart, rows: pd.DataFrame, x: str, y: str, **style: Any) -> Non
 def _curves(chart: Chart, model: Model, column: int) -> Chart:
     rows, X = chart.data, np.zeros((CURVE_POINTS, len(model.symbols)))
     X[:, column] = grid = np.linspace(rows["input"].min(), rows["input"].max(), CURVE_POINTS)
-    lines, labels = [], model.categories or [None]
-    for label in labels:
+    lines = []
+    for label in [*(model.categories or ())] or [None]:
         lines += chart.axes.plot(grid, model.predict(X, label), lw=1.2)
         colour = lines[-1].get_color()
         chart.axes.fill_between(grid, *model.interval(X, by=label), color=colour, alpha=0.2, lw=0)

@@ -1,0 +1,103 @@
+"""Default settings on awkward data."""
+
+import numpy as np
+import pytest
+
+from pushgp import SymbolicRegressor
+
+
+def fitted(X, y, **parameters):
+    return SymbolicRegressor(**{"max_evaluations": 30_000, "random_state": 0, **parameters}).fit(
+        X, y
+    )
+
+
+def with_wild_rows(rows, share, noise, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(1, 5, (rows, 2))
+    y = 1.7 * X[:, 0] / X[:, 1] + rng.normal(0, noise, rows)
+    wild = np.sort(rng.choice(rows, round(share * rows), replace=False))
+    y[wild] += rng.choice([-1, 1], len(wild)) * rng.uniform(5, 50, len(wild))
+    return X, y, wild
+
+
+@pytest.mark.parametrize(
+    ("rows", "share", "noise"),
+    [(30, 0.07, 0.05), (300, 0.01, 0.05), (300, 0.15, 0.05), (300, 0.05, 0)],
+)
+def test_wild_rows_are_set_aside_and_listed(rows, share, noise):
+    X, y, wild = with_wild_rows(rows, share, noise)
+    model = fitted(X, y)
+    assert model.outliers_.tolist() == wild.tolist()
+    assert model.predict([[4, 1], [1, 4]]) == pytest.approx([6.8, 0.425], rel=0.02)
+    rmse = np.sqrt(np.mean((model.predict(X) - y) ** 2))
+    assert model.front_["rmse"][model.best_index_] == pytest.approx(rmse)
+
+
+def test_least_squares_keeps_every_row_when_asked():
+    X, y, _ = with_wild_rows(300, 0.05, 0.05)
+    model = fitted(X, y, loss="squared")
+    assert (model.loss_, len(model.outliers_)) == ("squared", 0)
+    assert model.predict(X, index=0)[0] == pytest.approx(y.mean(), rel=0.01)
+
+
+def test_a_narrow_peak_is_no_outlier():
+    x = np.linspace(0, 10, 300)
+    y = (
+        0.3 * x
+        + 5 * np.exp(-((x - 6.2) ** 2) / 0.05)
+        + np.random.default_rng(0).normal(0, 0.05, 300)
+    )
+    model = fitted(x[:, None], y, max_evaluations=100_000)
+    assert len(model.outliers_) == 0
+    assert model.predict([[6.2]])[0] == pytest.approx(6.86, abs=0.2)
+
+
+def test_a_rare_flag_in_a_long_noisy_table_is_found():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.uniform(1, 5, 15_000), np.arange(15_000) < 4])
+    model = fitted(X, X[:, 0] + 30 * X[:, 1] + rng.normal(0, 0.1, 15_000), max_evaluations=60_000)
+    assert model.predict([[2, 0], [2, 1]]) == pytest.approx([2, 32], abs=0.5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_power_law_over_six_decades_is_found_in_proportional_noise(seed):
+    rng = np.random.default_rng(seed)
+    x = 10 ** rng.uniform(-2, 4, 60)
+    y = 8 * x**0.73 * rng.lognormal(0, 0.4, 60)
+    model = fitted(x[:, None], y)
+    assert model.loss_ == "log"
+    grid = np.array([0.1, 1, 100, 1e4])
+    assert model.predict(grid[:, None]) == pytest.approx(8 * grid**0.73, rel=0.3)
+
+
+def test_copies_of_rows_are_no_evidence():
+    rng = np.random.default_rng(3)
+    X, y = rng.uniform(1, 5, (15, 3)), rng.normal(20, 1, 15)
+    assert len(fitted(np.tile(X, (40, 1)), np.tile(y, 40)).tree()) == 1
+
+
+def test_repeats_of_a_coarse_measurement_are_evidence():
+    x = np.repeat([1.0, 2.0], 400)
+    y = np.concatenate([np.arange(400) < 101, np.arange(400) < 298]).astype(float)
+    assert fitted(x[:, None], y).predict([[1], [2]]) == pytest.approx([0.25, 0.75], abs=0.02)
+
+
+def test_the_test_score_is_from_rows_that_the_search_did_not_see():
+    rng = np.random.default_rng(0)
+    X = np.tile(rng.uniform(1, 5, (100, 2)), (2, 1))
+    y = X[:, 0] * X[:, 1] + rng.normal(0, 1, 200)
+    model = fitted(X, y, test_share=0.3)
+    is_test = model.test_rows_
+    assert is_test.sum() == 60
+    assert (is_test[:100] == is_test[100:]).all()
+    assert model.r2_test_ == pytest.approx(model.score(X[is_test], y[is_test]))
+    other = fitted(X, np.where(is_test, -y, y), test_share=0.3)
+    assert other.front_["formula"].equals(model.front_["formula"])
+
+
+def test_a_few_of_many_columns_are_found():
+    X = np.random.default_rng(0).uniform(1, 5, (300, 200))
+    model = fitted(X, X[:, 7] * X[:, 150] / X[:, 99] + 2 * X[:, 31], max_evaluations=200_000)
+    assert model.stop_reason_ == "solved"
+    assert model.model().used == [7, 31, 99, 150]
