@@ -24,7 +24,7 @@ from pushgp.regression.guided.edits import (
 from pushgp.regression.guided.enumeration import from_parts
 from pushgp.regression.guided.insertions import insertions
 from pushgp.regression.guided.pool import SAME_ERROR, Member, Pool
-from pushgp.regression.guided.seeds import POWERS, Guesser
+from pushgp.regression.guided.seeds import MOST_TERMS, POWERS, Guesser
 from pushgp.regression.guided.stores import QUICK, STEADY, WIDE, Store, Tier
 from pushgp.regression.guided.terms import Terms
 from pushgp.regression.judge import FINAL_ROWS, Effort, Judge
@@ -94,7 +94,9 @@ class Builder:
         stocks = [self.store.listed(QUICK, self.round.columns, False)] if age else []
         guesser = Guesser(self.store.sample(QUICK), self.round.columns, stocks)
         if age < 2:
-            return guesser.products(self.rules.has("exp"))
+            has_exp = self.rules.has("exp") and age > 0
+            growths = guesser.products(True, MOST_TERMS, with_powers=False) if has_exp else ()
+            return chain(guesser.products(False), growths)
         if age == OPENING - 1:
             return self._ridges(generator)
         power, factors = POWERS[age - 2], guesser.plain_factors()
@@ -111,7 +113,9 @@ class Builder:
         )
         guesser = Guesser(self.store.sample(tier), self.round.columns, stocks, temper, luck)
         if generator.random() < 0.35:
-            return guesser.products(self.rules.has("exp") and generator.random() < 0.5)
+            with_exp = self.rules.has("exp") and generator.random() < 0.6
+            with_powers = not with_exp or generator.random() < 0.5
+            return guesser.products(with_exp, 5 if with_powers else MOST_TERMS, with_powers)
         factors = guesser.plain_factors() if generator.random() < 0.6 else []
         if generator.random() < 0.5:
             factors = [factor for factor in factors if generator.random() < 0.7]

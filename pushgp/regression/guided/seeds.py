@@ -114,9 +114,12 @@ class Guesser:
         logs = np.log(np.abs(np.where(self.y == 0, 1, self.y)))
         return sparse_fits(logs, self._weights(self.y), self.logs, stocks, self.luck, most)
 
-    def products(self, with_exp: bool, most: int = 5) -> Iterator[Expression]:
-        """Products of powers, and of an exponential."""
-        stocks = [*(stock.logs for stock in self.stocks), *(self.stocks if with_exp else ())]
+    def products(
+        self, with_exp: bool, most: int = 5, with_powers: bool = True
+    ) -> Iterator[Expression]:
+        """Products of the columns' powers, with powers of further terms or with an exponential."""
+        stocks = [stock.logs for stock in self.stocks if with_powers]
+        stocks += self.stocks if with_exp else ()
         for addends, _, factors in self._log_fits(stocks, most):
             pairs = list(zip(addends, factors, strict=True))
             rates = [factor * addend.term for addend, factor in pairs if not addend.is_log]
