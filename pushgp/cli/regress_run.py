@@ -48,7 +48,7 @@ def find_formulas(
             del options["force"]
         for place, plan in enumerate(plan_fits(table, target, options)):
             search = plan.search()
-            _show_roles(_console(as_json), plan, int(search.observed.tested[0].sum()))
+            _show_roles(_console(as_json), plan, int(search.observed.tested.is_test.sum()))
             with live_progress() as listener:
                 fits.append(fit := replace(plan, listener=listener).carry_out(search))
             for path in export:
@@ -127,7 +127,10 @@ def _show_roles(console: Console, plan: FitPlan, test_rows: int) -> None:
         if not note.startswith("column"):  # the roles have said those
             console.print(printable(f"{note[0].upper()}{note[1:]}."))
     kept_back = f"{test_rows:,}" if test_rows else "none"
-    console.print(f"{len(data.target):,} rows, {kept_back} kept back for testing.\n")
+    console.print(f"{len(data.target):,} rows, {kept_back} kept back for testing.")
+    if "groups" in data.extras and not test_rows and plan.options.get("test_share") != 0:
+        console.print("That takes 30 distinct rows, and three groups with no inputs in common.")
+    console.print()
 
 
 def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> None:

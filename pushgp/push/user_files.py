@@ -5,10 +5,14 @@ import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from pushgp.errors import InputError, UserCodeError, unknown
 from pushgp.push.custom import describe
+
+
+def is_address(word: object) -> TypeGuard[str]:
+    return isinstance(word, str) and ":" in word
 
 
 def find_function(address: str) -> Callable[..., Any]:

@@ -15,17 +15,24 @@ from sklearn.metrics import r2_score
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pushgp.errors import InputError, check_count, check_flag
+from pushgp.errors import InputError, check_count, check_flag, check_number
 from pushgp.evolution.loop import Budget, Generation
 from pushgp.push.trees import Tree
 from pushgp.push.values import listed
 from pushgp.regression import exports
-from pushgp.regression.holdout import held_out, r_squared
+from pushgp.regression.holdout import KeptBack, held_out, r_squared, row_hashes
 from pushgp.regression.losses import LossFunction
 from pushgp.regression.model import Model
-from pushgp.regression.observations import error_bars, labels_of, observations_of, sample_weights
+from pushgp.regression.observations import (
+    are_counts,
+    error_bars,
+    labels_of,
+    observations_of,
+    sample_weights,
+)
+from pushgp.regression.operators import OPERATORS
 from pushgp.regression.samples import Floats
-from pushgp.regression.search import OPERATORS, FormulaSearch, Outcome, Wishes
+from pushgp.regression.search import FormulaSearch, Outcome, Wishes
 from pushgp.regression.symbols import aliases_of, safe_symbols, to_latex, to_sympy
 from pushgp.regression.units import split_header, units_for
 
@@ -99,7 +106,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     seed_: int
-    _split_seed: int
+    _earlier_split: tuple[int, Any]  # its seed, and the hashes of the rows that were searched
 
     def __init__(
         self,
@@ -188,6 +195,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         for place, estimator in enumerate(estimators):
             own = np.asarray(sigma)[:, place] if np.shape(sigma) == Y.shape else sigma
             estimator.set_params(**self.get_params())
+            if any(one.stop_reason_ == "interrupted" for one in estimators[:place]):
+                estimator.max_generations = 1  # Ctrl-C ends them all
             if isinstance(self.units, Mapping):
                 headers = [str(name) for name in Y.columns if name != Y.columns[place]]
                 others = {*headers, *(split_header(header)[0] for header in headers)}
@@ -230,9 +239,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         bars = None if sigma is None else error_bars(sigma, len(target))
         labels = None if by is None else labels_of(by, len(target), "by")
         groups = None if groups is None else labels_of(groups, len(target), "groups")
-        # A warm start keeps its split, or it would be tested on rows that it had searched.
-        split_seed = self._split_seed if earlier else seed
-        is_test = held_out(table, self.test_share, split_seed, groups, labels)
+        is_test = self._split(table, seed, bool(earlier), groups, labels, weights)
         given = table, target, weights, bars, labels
         kept: list[Any] = [a if a is None or not is_test.any() else a[~is_test] for a in given]
         wishes = self._wishes(
@@ -249,12 +256,24 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         search.go_on_from(earlier)
         search.problem.began, search.problem.tested_rows = began, int(is_test.sum())
-        search.tested = (
-            is_test,
-            *(None if a is None else a[is_test] for a in (table, target, labels)),
-        )
-        self.symbols_, self.seed_, self._split_seed = symbols, seed, split_seed
+        counts = weights if weights is None or are_counts(weights) else np.sign(weights)
+        extras = (None if values is None else values[is_test] for values in (labels, counts))
+        search.tested = KeptBack(is_test, table[is_test], target[is_test], *extras)
+        self.symbols_, self.seed_ = symbols, seed
         return search
+
+    def _split(self, table: Floats, seed: int, is_warm: bool, *ties: Any) -> Any:
+        """A warm start is never tested on rows that an earlier fit searched."""
+        share = check_number("the test share", self.test_share, 0, 0.9)
+        seed, searched = self._earlier_split if is_warm else (seed, ())
+        if share == 0 or searched is None:
+            self._earlier_split = seed, None  # every row
+            return np.zeros(len(table), bool)
+        groups, labels, weights = ties
+        hashes = row_hashes(table)
+        is_test = held_out(hashes, share, seed, groups, labels, weights, searched)
+        self._earlier_split = seed, np.append(np.asarray(searched, np.uint64), hashes[~is_test])
+        return is_test
 
     def _wishes(self, symbols: dict[str, str], target: object) -> Wishes:
         formulas, guesses = _texts(self.formula, "formula"), _texts(self.guess, "guess")
@@ -282,11 +301,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """Take the search's front."""
         outcome = search.outcome()
         entries, searches = outcome.entries, search.wishes.searches
-        is_test, X_test, y_test, labels = search.tested
+        is_test, X_test, y_test, labels, counts = search.tested
         front = _front(outcome, search)
         if is_test.any():
             predictions = (e.model.predict(X_test, labels, self.n_jobs) for e in entries)
-            scores = [r_squared(y_test, predicted) for predicted in predictions]
+            scores = [r_squared(y_test, predicted, counts) for predicted in predictions]
             front.insert(3, "r2_test", np.array(scores, np.float64))
         self.evaluations_, self.stop_reason_ = (
             (evaluations, stop_reason) if searches else (0, "fitted")
@@ -408,7 +427,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """An estimator that version 0.2 fitted has bare trees, and fewer parameters."""
         if trees := state.pop("formulas_", None):
             models = [Model.bare(str(tree), list(tree.variables)) for tree in trees]
-            state |= {"models_": models, "_split_seed": 0}
+            state |= {"models_": models, "_earlier_split": (0, None)}
         super().__setstate__(vars(SymbolicRegressor()) | state)
 
     def __sklearn_is_fitted__(self) -> bool:

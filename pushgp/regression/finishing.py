@@ -9,7 +9,7 @@ import numpy as np
 
 from pushgp.push.trees import Tree
 from pushgp.regression.expressions import Expression, Mark, number, variable
-from pushgp.regression.forms import Form
+from pushgp.regression.forms import Form, named_values
 from pushgp.regression.front import Chooser, records
 from pushgp.regression.judge import FINAL_ROWS, MEASURE, Effort, Judge
 from pushgp.regression.losses import SQUARED
@@ -81,9 +81,12 @@ class Finisher:
         ]
         return [entries[i] for i in records([e.error for e in entries], self.polisher.floor)]
 
-    def given(self, form: Form, fitted: Expression) -> Entry:
-        formula, units = self._with_units(self.polisher.fit(fitted), is_given=True)
-        return self._entry(formula, units, form.names, GIVEN_ROUNDS, is_given=True)
+    def given(self, form: Form, fits: list[Expression]) -> Entry:
+        """From a fit of the form to each category."""
+        formula, units = self._with_units(self.polisher.fit(fits[0]), is_given=True)
+        whole = Form(formula.expression, form.names)
+        starts = [formula.expression, *(whole.with_values(named_values(fit)) for fit in fits[1:])]
+        return self._entry(formula, units, form.names, GIVEN_ROUNDS, starts)
 
     def _constant(self) -> Expression:
         rows = self.judge.rows
@@ -112,12 +115,15 @@ class Finisher:
         units: list[Unit | None],
         given_names: list[str],
         rounds: int,
-        is_given: bool = False,
+        given: list[Expression] | None = None,
     ) -> Entry:
+        is_given = given is not None
         whole, judges = formula.expression, [judge for _, judge in self.judge.by_category]
         is_settled = len(judges) == 1 and rounds == 1
         retune = len(judges) > 1  # each category has noise of its own size
-        fitted = [whole] if is_settled else self.judge.settle(whole, rounds, retune).expressions
+        fitted = (
+            [whole] if is_settled else self.judge.settle(given or whole, rounds, retune).expressions
+        )
         for place, judge in enumerate(judges if retune else ()):
             loss = judge.loss.tuned(judge.rows.y, judge.predicted([fitted[place]]))
             judges[place] = replace(judge, loss=loss)
@@ -156,6 +162,7 @@ class Finisher:
             [spell(unit_at[points[0]]) for points in named.values()] if self.units else None,
             self.naming.operators,
         )
+        formula = replace(formula, error=error) if is_given else formula
         return Entry(model, len(whole), error, self.chooser.cost(formula), is_given)
 
     def _named(

@@ -37,6 +37,11 @@ class Form:
         )
 
 
+def named_values(expression: Expression) -> list[float]:
+    by_mark = {mark: value for _, value, mark in expression.constants if mark >= Mark.NAMED}
+    return [by_mark[mark] for mark in sorted(by_mark)]
+
+
 def read_form(text: str, columns: Mapping[str, int], start: Mapping[str, float], what: str) -> Form:
     """`columns` gives each variable's number. Constants are c1, c2, ..., and those in `start`."""
     if not isinstance(text, str):
@@ -47,7 +52,8 @@ def read_form(text: str, columns: Mapping[str, int], start: Mapping[str, float],
     try:
         tree = parse_formula(text, [*columns, *names])
     except InputError as error:
-        hint = ". Constants are named c1, c2, ..." * ("unknown variable" in str(error))
+        is_name = "unknown variable" in str(error)
+        hint = " (constants are named c1, c2, ..., and the target is no variable)" * is_name
         raise InputError(f"{what} {text!r:.80}: {error}{hint}") from None
     numbers = list(columns.values())
 
@@ -76,8 +82,7 @@ def fit_form(form: Form, judge: Judge, seed: int, held: Sequence[str] = ()) -> E
 
     The first start is the form's own, and wins ties. Constants in `held` always start from there.
     """
-    own = {mark - Mark.NAMED: value for _, value, mark in form.expression.constants}
-    first = np.array([own[place] for place in range(len(form.names))])
+    first = np.array(named_values(form.expression))
     generator, found = np.random.default_rng(seed), [form.expression]
     for count in STARTS if len(held) < len(first) else (0,):
         starts = _starts(judge, (count, len(first)), generator)

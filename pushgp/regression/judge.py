@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -93,8 +94,8 @@ class Judge:
         parts, totals, fits = self.parts(count, effort.precise), np.zeros(len(chosen)), None
         for sample, y, weights, emphasis in parts:
             predicted = None if self.loss is SQUARED else np.empty((len(chosen), len(y)))
-            own = genomes if fits is None else Genomes(genomes.genes.copy(), genomes.lengths)
-            job = Fitting(sample, own, chosen, effort.steps, effort.least_gain, predicted)
+            own = (genomes.take(chosen), np.arange(len(chosen))) if fits else (genomes, chosen)
+            job = Fitting(sample, *own, effort.steps, effort.least_gain, predicted)
             run_job(job, threads)
             with np.errstate(all="ignore"):
                 if predicted is None:
@@ -111,10 +112,12 @@ class Judge:
             return fits._replace(errors=totals / sum(part.emphasis for part in parts))
         return fits._replace(errors=self.as_errors(totals / sum(p.weights.sum() for p in parts)))
 
-    def settle(self, expression: Expression, rounds: int, retune: bool = False) -> "Settled":
+    def settle(
+        self, start: Expression | list[Expression], rounds: int, retune: bool = False
+    ) -> Settled:
         """Fit a whole formula to each category's rows, reweighting them for the loss itself."""
-        fitted = []
-        for _, judge in self.by_category:
+        fitted, starts = [], start if isinstance(start, list) else repeat(start)
+        for (_, judge), expression in zip(self.by_category, starts, strict=False):
             own, y = judge._descended(expression, THOROUGH.steps), judge.rows.y
             for turn in range(1, 1 if self.loss is SQUARED else rounds):
                 predicted = judge.predicted([own])
@@ -169,23 +172,14 @@ class Judge:
         """Each category's rows, and a judge of whole formulas on them."""
         categories, emphasis = self.rows.categories, self.emphasis
         if categories is None:
-            return [(slice(None), replace(self, scaled=False) if self.scaled else self)]
+            return [(slice(None), replace(self, scaled=False))]
         order = np.argsort(categories, kind="stable")
-        return [
-            (
-                chosen,
-                Judge(
-                    replace(self.rows.take(chosen), categories=None),
-                    *(
-                        self.ranges,
-                        self.loss,
-                        None if emphasis is None else emphasis[chosen],
-                        False,
-                    ),
-                ),
-            )
-            for chosen in np.split(order, np.cumsum(np.bincount(categories))[:-1])
-        ]
+        judges: list[tuple[Indices | slice, Judge]] = []
+        for chosen in np.split(order, np.cumsum(np.bincount(categories))[:-1]):
+            rows = replace(self.rows.take(chosen), categories=None)
+            own = None if emphasis is None else emphasis[chosen]
+            judges.append((chosen, Judge(rows, self.ranges, self.loss, own, scaled=False)))
+        return judges
 
     def as_errors(self, mean_losses: Floats) -> Errors:
         """On the scale of squares, so that one price on size suits every loss."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from pushgp.errors import InputError, UserCodeError, unknown
 from pushgp.push.custom import describe
-from pushgp.push.user_files import find_function
+from pushgp.push.user_files import find_function, is_address
 from pushgp.regression.samples import Floats
 
 CAUCHY_REACH = 2.385  # deviations, which keeps 95% of least squares' efficiency on normal noise
@@ -189,7 +189,7 @@ LOSSES = {loss.name: loss for loss in (SQUARED, Absolute(), Relative(), Logarith
 
 def loss_for(choice: str | LossFunction, y: Floats) -> Loss | None:
     """None for "auto", which leaves the choice to the data."""
-    if isinstance(choice, str) and ":" in choice:
+    if is_address(choice):
         choice = find_function(choice)
     if callable(choice):
         return own_loss(choice, y)

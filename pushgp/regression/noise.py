@@ -1,10 +1,11 @@
 """Which kind of noise the data show: ordinary, proportional to the target, or with wild rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add, mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,15 +87,18 @@ def refreshed(judge: Judge, formulas: list[Expression]) -> Noise:
     return Noise.around(judge.loss, judge.rows.y, fits[int(np.argmin(costs + _nats(formulas)))])
 
 
-def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
-    """The noise that describes the rows most briefly, under the best of a few whole formulas.
+class Review(NamedTuple):
+    noise: Noise
+    missed: Sequence[int] = ()  # rows that are missed widely but are no outliers
+    nats: float = math.inf  # to describe the rows, which compares searches under different noise
 
-    Also gives rows that are missed widely but are no outliers, for the search to look at.
-    """
+
+def review(plain: Judge, formulas: list[Expression]) -> Review:
+    """The noise that describes the rows most briefly, under the best of a few whole formulas."""
     rows, missed = plain.rows, np.arange(0)
     if len(rows) < FEWEST_ROWS // 2 or np.ptp(rows.y) == 0:
-        return Noise(), missed
-    roots = np.sqrt(plain.fitting_weights / plain.fitting_weights.mean()) / plain.spread
+        return Review(Noise())
+    roots = _precisions(rows) / plain.spread
     floor = math.sqrt(plain.tolerance)
     with np.errstate(all="ignore"):
         fits = [plain.settle(formula, 1).predicted for formula in formulas]
@@ -108,7 +112,15 @@ def review(plain: Judge, formulas: list[Expression]) -> tuple[Noise, Indices]:
         if len(rows) >= FEWEST_ROWS and any(hints):
             cost, aside, missed = _with_outliers(plain, formulas, roots, floor)
             options.append((cost, Noise(aside=aside)))
-    return min(options, key=lambda option: option[0])[1], missed
+    nats, noise = min(options, key=lambda option: option[0])
+    return Review(noise, missed.tolist(), float(nats))
+
+
+def _precisions(rows: Rows) -> Floats:
+    """What scales a residual. A heavy weight may mean only that a row matters, so adds nothing."""
+    bars = np.ones(len(rows)) if rows.bars is None else rows.bars / np.median(rows.bars)
+    weights = rows.full_weights * bars**2 / (1 if rows.repeats is None else rows.repeats)
+    return np.sqrt(np.minimum(weights / np.median(weights), 1)) / bars
 
 
 def _nats(formulas: list[Expression]) -> Floats:
@@ -126,8 +138,12 @@ def _typical(misses: Floats) -> float:
 
 def _is_lopsided(rows: Rows) -> bool:
     y = rows.y / np.abs(rows.y).max()
-    if y.min() <= 0 <= y.max() or (rows.weights is not None and rows.repeats is None):
-        return False  # error bars have said what the noise is
+    if (
+        y.min() <= 0 <= y.max()
+        or rows.bars is not None
+        or (rows.weights is not None and rows.repeats is None)
+    ):
+        return False  # error bars or weights have said what the noise is
     low, high = np.quantile(np.abs(y), [0.05, 0.95])
     squares = (y - y.mean()) ** 2
     kurtosis = np.mean(squares**2) / squares.mean() ** 2  # which few rows keep low

@@ -1,6 +1,6 @@
 """From what a caller gives to the rows that a search sees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,11 @@ class Observations:
     rows: Rows
     places: Indices  # of each given row among `rows`; -1 if it has no weight
     evidence: float  # the number of independent observations
-    has_error_bars: bool
     labels: list[str] | None  # of the categories, the commonest first
+
+    @property
+    def has_error_bars(self) -> bool:
+        return self.rows.bars is not None
 
 
 def observations_of(
@@ -34,11 +37,10 @@ def observations_of(
     labels: Any = None,
 ) -> Observations:
     """Equal rows are merged and all are sorted, so that a whole weight is just like repeats."""
-    are_counts = weights is not None and weights.max() < MOST_REPEATS and not (weights % 1).any()
-    repeats = weights if are_counts else None
+    repeats = weights if weights is not None and are_counts(weights) else None
     if sigma is not None:
         weights = (1 if weights is None else weights) / sigma**2
-    rows, places = Rows(X, y, weights, None, repeats), np.arange(len(y))
+    rows, places = Rows(X, y, weights, None, repeats, sigma), np.arange(len(y))
     if weights is not None and not weights.all():
         if not weights.any():
             raise InputError("every weight is zero")
@@ -53,11 +55,15 @@ def observations_of(
             raise InputError(f"by has {len(found):,} categories; the limit is {MOST_CATEGORIES:,}")
         order = np.argsort(-counts, kind="stable")
         names, categories = found[order].tolist(), np.argsort(order)[codes]
-    rows, evidence = Rows(rows.X, rows.y, rows.weights, categories, rows.repeats), float(len(rows))
+    rows, evidence = replace(rows, categories=categories), float(len(rows))
     if len(rows) <= MERGED_ROWS and sigma is None:
         rows, merged, evidence = _merged(rows)
         places = np.where(places < 0, -1, merged[places])
-    return Observations(rows, places, evidence, sigma is not None, names)
+    return Observations(rows, places, evidence, names)
+
+
+def are_counts(weights: Floats) -> bool:
+    return bool(weights.max(initial=0) < MOST_REPEATS and not (weights % 1).any())
 
 
 def _merged(rows: Rows) -> tuple[Rows, Indices, float]:

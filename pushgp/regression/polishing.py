@@ -48,7 +48,8 @@ class Polisher:
         judge, genomes = self.judge, as_genomes([expression])
         fits = judge.fit(genomes, len(judge.rows), effort)
         expression = Expression.at(genomes, 0)
-        bounded = fits.bounded[0] or stays_within(expression.genes, judge.ranges)
+        is_whole = judge.rows.categories is None  # or other categories have other constants
+        bounded = fits.bounded[0] or (is_whole and stays_within(expression.genes, judge.ranges))
         found = estimate(expression, judge.by_category[0][1], floor=self.floor)
         return Fitted(expression, float(fits.errors[0]), bool(bounded), found)
 
@@ -81,6 +82,7 @@ class Polisher:
                 yield 0.0
             yield from neat_values_near(value, error, DEVIATIONS)
 
+        formula = self._with_honest_powers(formula)
         *_, formula = formula, *self._snaps(formula, propose, DEVIATIONS)
         plainer = self.rules.rearranged(formula.expression)
         if plainer.tree.postfix != formula.expression.tree.postfix:
@@ -94,13 +96,30 @@ class Polisher:
                 *_, formula = trial, *self._snaps(trial, propose, DEVIATIONS)
         return formula
 
+    def _with_honest_powers(self, formula: Fitted) -> Fitted:
+        """The search rounds exponents freely. One that the rows refute is fitted again."""
+        expression = formula.expression
+        for point, value, mark in expression.constants if formula.error > self.floor else ():
+            if mark == Mark.NEAT and expression.part(point + 1, point + 2).root == "pow":
+                trial = self.fit(formula.expression.with_constants([(point, value, Mark.FREE)]))
+                if (
+                    formula.error > self._allowed(trial, DEVIATIONS)
+                    and trial.bounded >= formula.bounded
+                ):
+                    formula = trial
+        return formula
+
+    def _allowed(self, formula: Fitted, deviations: float) -> float:
+        """The error that moving one constant by so many standard errors would give."""
+        categories = len(self.judge.by_category)
+        spare = max(self.judge.rows.count - categories * formula.unknowns, 1)
+        allowance = (math.sqrt(categories) + deviations - 1) ** 2
+        return max(formula.error * (1 + allowance / spare), self.floor)
+
     def _snaps(self, formula: Fitted, propose: Proposal, deviations: float) -> Iterator[Fitted]:
         """One more constant is set each time: the one that the rows resist least."""
-        categories = len(self.judge.by_category)
-        allowance = (math.sqrt(categories) + deviations - 1) ** 2
         while True:
-            spare = max(self.judge.rows.count - categories * formula.unknowns, 1)
-            allowed = max(formula.error * (1 + allowance / spare), self.floor)
+            allowed = self._allowed(formula, deviations)
             for point, neat in self._trials(formula, propose, deviations)[:SNAP_TRIES]:
                 trial = self.simplified(
                     formula.expression.with_constants([(point, neat, Mark.NEAT)])

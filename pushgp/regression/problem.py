@@ -17,7 +17,7 @@ from pushgp.regression.guided.builder import OPENING, Builder, Round
 from pushgp.regression.guided.pool import Member
 from pushgp.regression.judge import ERROR_FLOOR, FINAL_ROWS, MEASURE, POLE_PENALTY, Effort, Judge
 from pushgp.regression.losses import SQUARED, Loss
-from pushgp.regression.noise import PROMOTED_ROWS, Noise, refreshed, review
+from pushgp.regression.noise import PROMOTED_ROWS, Noise, Review, refreshed, review
 from pushgp.regression.rules import Rules, burdens_of
 from pushgp.regression.whole_table import REFIT_ROWS, WholeTable
 
@@ -71,7 +71,8 @@ class Regression(Objective):
         self._use_rows(rows, noise)
         self.champions = self.champions.refitted(self.judge)
         self.builder.begin(Round(now.number - now.number % ROUNDS_PER_MEETING, now.columns))
-        self._exact_burden, self.cases_change = math.inf, True
+        self._exact_burden = math.inf
+        self.cases_change = True  # for this generation, so that no survivor keeps its old error
 
     def newcomers(self, most: int, stage: Stage) -> Genomes | None:
         if self._setup_seconds is None:
@@ -80,6 +81,8 @@ class Regression(Objective):
         if self.guesses and stage.generation == 0:
             found = self._crowned(self.builder.take_in(self.guesses, stage))
         due = stage.generation * self.population_size // TREES_PER_STEP + min(stage.generation, 2)
+        if stage.generation and not self.steps:  # a run that began without the guided search
+            self.steps = due
         while self.steps <= due and self.is_guided:
             self.steps += 1
             members = self._step(stage.part(str(self.steps)))
@@ -95,8 +98,8 @@ class Regression(Objective):
 
     def _step(self, stage: Stage) -> list[Member]:
         if self.steps in REVIEWS and self._exact_burden == math.inf:
-            noise, missed = self.reviewed()
-            missed = missed[missed >= FINAL_ROWS]
+            noise, all_missed, _ = self.reviewed()
+            missed = np.array([row for row in all_missed if row >= FINAL_ROWS], np.intp)
             if len(missed) or not noise.is_like(self.noise):
                 self._change(noise, self.shuffled_rows[missed])
         if self.builder.is_stuck and self.champions.by_burden:
@@ -124,22 +127,22 @@ class Regression(Objective):
                 self._crown(member)
         return members
 
-    def reviewed(self) -> tuple[Noise, Indices]:
-        """The noise that the best formulas leave; and rows that they should not be missing."""
+    def reviewed(self) -> Review:
+        """The noise that the best formulas leave."""
         front = self.champions.front
         if not front or self.loss is SQUARED:
-            return self.noise, np.arange(0)
+            return Review(self.noise)
         rows = min(len(self._rows), FINAL_ROWS)
         leaders = dict.fromkeys(map(self.champions.leader, (4 / rows, 15 / rows, 0.07, 0.3)))
         if not (formulas := in_full([member.expression for member in leaders], self.judge)):
-            return self.noise, np.arange(0)
+            return Review(self.noise)
         if self.loss:
-            return refreshed(self.judge, formulas), np.arange(0)
+            return Review(refreshed(self.judge, formulas))
         return review(self.judge_for(Noise()), formulas)
 
     def evaluate(self, genomes: Genomes, stage: Stage) -> Errors:
         judge, errors = self.judge, np.full(len(genomes), np.inf)
-        finalists, burdens = np.flatnonzero(self.rules.keeps_shape(genomes)), burdens_of(genomes)
+        finalists = np.flatnonzero(self.rules.keeps_shape(genomes))
         if len(judge.rows) > 2 * HEAT_ROWS and len(finalists):
             heat = judge.fit(genomes, HEAT_ROWS, QUICK, finalists, stage.threads).penalised
             errors[finalists] = heat
@@ -151,10 +154,9 @@ class Regression(Objective):
         if both.any():
             errors *= np.quantile(final[both] / errors[finalists][both], 0.75)
         errors[finalists] = final
-        best = finalists[_best_of_each_size(final, burdens[finalists])]
-        for index, error, burden in zip(
-            *(a.tolist() for a in (best, errors[best], burdens[best])), strict=True
-        ):
+        burdens = burdens_of(genomes.take(finalists))  # only now, since fitting can change them
+        for place in _best_of_each_size(final, burdens).tolist():
+            index, error, burden = finalists[place], float(final[place]), int(burdens[place])
             if judge is self.judge and self._may_win(burden, error):
                 self._crown(Member(Expression.at(genomes, index), error, burden))
         return errors

@@ -34,6 +34,7 @@ class Rows:
     weights: Floats | None = None
     categories: Indices | None = None
     repeats: Floats | None = None  # how many observations each row stands for
+    bars: Floats | None = None  # error bars, which the weights already hold
 
     def __len__(self) -> int:
         return len(self.y)

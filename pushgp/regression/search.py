@@ -11,19 +11,18 @@ from pushgp.errors import InputError, check_count, unknown
 from pushgp.evolution.loop import Budget, Evolution, Generation
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.evolution.stage import Stage
-from pushgp.push.operators import operators_named
-from pushgp.push.own_operators import formula_operator
 from pushgp.push.trees import Tree
-from pushgp.push.values import listed
 from pushgp.regression.champions import in_full
 from pushgp.regression.expressions import Expression, Mark
 from pushgp.regression.finishing import Entry, Finisher, Naming
 from pushgp.regression.forms import WORD, Form, fit_form, read_form
+from pushgp.regression.holdout import KeptBack
 from pushgp.regression.judge import FINAL_ROWS, Judge
 from pushgp.regression.losses import SQUARED, Loss, LossFunction, loss_for
 from pushgp.regression.model import Model
 from pushgp.regression.noise import Noise, refreshed
 from pushgp.regression.observations import Observations
+from pushgp.regression.operators import read_operators
 from pushgp.regression.problem import Regression
 from pushgp.regression.rules import Rules
 from pushgp.regression.samples import Floats, typical_sizes
@@ -31,7 +30,6 @@ from pushgp.regression.templates import read_template
 from pushgp.regression.units import Units
 from pushgp.regression.whole_table import WholeTable
 
-OPERATORS = ("+", "-", "*", "/", "pow", "sqrt", "exp", "log", "sin", "cos", "tanh", "abs", "asin")
 SETTINGS = {"patience": 30, "max_depth": 20}
 # How often each operator is drawn, where that is not twice.
 DRAWS = {"add": 4, "sub": 4, "mult": 8, "div": 6, "asin": 1}
@@ -73,7 +71,7 @@ class Outcome:
 class FormulaSearch:
     """Iterate over it to search. `outcome` can be asked for at any time."""
 
-    tested: tuple[Any, ...]  # which rows were kept back; their inputs, targets and labels
+    tested: KeptBack  # set by whoever split the table
 
     def __init__(
         self,
@@ -91,9 +89,8 @@ class FormulaSearch:
         words = set(WORD.findall(f"{[*wishes.formulas, *wishes.guesses, wishes.template]}"))
         self.table = table = WholeTable(data.rows, [places[word] for word in words & places.keys()])
         self.naming = Naming(symbols, table.columns, own)
-        self._columns = {
-            word: table.columns.index(p) for word, p in places.items() if p in table.columns
-        }
+        seen = {place: index for index, place in enumerate(table.columns)}
+        self._columns = {word: seen[place] for word, place in places.items() if place in seen}
         self._forms = [self._read(text, "the formula") for text in wishes.formulas]
         guesses = [self._read(text, "the guess") for text in wishes.guesses]
         template = None
@@ -127,6 +124,10 @@ class FormulaSearch:
             names, max_size, self.engine.max_depth, wishes.max_nesting, template, positive
         )
         loss = loss_for(wishes.loss, data.rows.y)
+        if data.has_error_bars and loss and (loss.is_proportional or loss.order != 2):
+            raise InputError(
+                f"error bars go with squared residuals, not with the {loss.name} loss; give weights"
+            )
         self.problem = problem = Regression(table, rules, loss, population_size, seed)
         problem.is_guided = wishes.searches
         self.evolution = Evolution(
@@ -193,7 +194,10 @@ class FormulaSearch:
         if not self.problem.champions.by_burden:
             return "No formula yet."
         tree, error = self.leader()
-        return f"Best so far, with R² {1 - error:z.6f}:\n{tree}"
+        score = (
+            f"R² {1 - error:z.6f}" if self.problem.noise.loss is SQUARED else f"loss {error:.3g}"
+        )
+        return f"Best so far, with {score}:\n{tree}"
 
     def leader(self) -> tuple[Tree, float]:
         """A quick guess at the default choice, with its error on the search's rows."""
@@ -209,7 +213,7 @@ class FormulaSearch:
         """The front, then the formulas that were given."""
         problem, entries, noise = self.problem, [], self.problem.noise
         if self.wishes.searches:
-            noise = problem.reviewed()[0]
+            noise = problem.reviewed().noise
             judge = problem.judge_for(noise)
             champions = in_full(problem.champions.formulas, judge)
             entries = self._finisher(judge).front(champions)
@@ -234,7 +238,12 @@ class FormulaSearch:
             for _ in range(3 * (noise.loss is not SQUARED)):
                 judge = refreshed(judge, [fitted]).judge(rows, self.table.ranges, False)
                 fitted = judge.settle(fitted, 1).expressions[0]
-        return self._finisher(judge).given(form, fitted)
+        starts, own_form = [fitted], Form(fitted, form.names)
+        for _, category in judge.by_category[
+            1:
+        ]:  # whose best constants may be far from the first's
+            starts.append(fit_form(own_form, category, self.problem.seed) or fitted)
+        return self._finisher(judge).given(form, starts)
 
     def _finisher(self, judge: Judge) -> Finisher:
         units = self.wishes.units
@@ -242,34 +251,6 @@ class FormulaSearch:
             [units.columns[column] for column in self.table.columns], units.target
         )
         return Finisher(judge, self.problem.rules, self.data, self.naming, seen)
-
-
-def read_operators(choice: Any) -> tuple[set[str], list[Any]]:
-    """Their names; and users' own among them, as they were given. "default" is all the usual."""
-    words = split_operators(choice)
-    own = [word for word in words if is_code(word)]
-    usual = [
-        w
-        for word in words
-        if not is_code(word)
-        for w in (OPERATORS if word == "default" else [word])
-    ]
-    names = {operator.name for operator in (*operators_named(usual), *map(formula_operator, own))}
-    if "pow" in names:
-        names.add("square")  # the commonest power needs no fitted constant
-    return names, own
-
-
-def split_operators(choice: Any) -> Sequence[Any]:
-    if isinstance(choice, str):
-        return choice.replace(",", " ").split()
-    return listed(
-        sorted(choice, key=str) if isinstance(choice, set | frozenset) else choice, "operators"
-    )
-
-
-def is_code(choice: Any) -> bool:
-    return callable(choice) or (isinstance(choice, str) and ":" in choice)
 
 
 def _constant_scales(X: Floats) -> list[float]:

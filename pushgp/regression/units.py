@@ -11,6 +11,7 @@ from pushgp.errors import InputError, unknown
 from pushgp.regression.expressions import Expression, Mark, number
 
 IN_HEADER = re.compile(r"(.*?\S)\s*(?:\((.+)\)|\[(.+)\])")
+FUNCTION = re.compile(r"(?i)-?(ln|lg|log(2|10)?|exp|sqrt|abs|sin|cos|tan)")
 # Pint would work out 9**9**9, so a unit has only short numbers, and no power of a power.
 PLAIN_UNIT = re.compile(r"(?!.*(\d{3}|\d[eE]|\d[ )]*(\^|\*\*)))[\w°%µΩÅ·⋅⁻/*^(). -]{1,60}")
 # Pint would read a.u. as years times daltons, and pH as picohenries.
@@ -29,7 +30,19 @@ def _registry() -> Any:
 def split_header(header: str) -> tuple[str, str | None]:
     """`T (K)` and `T [K]` are the name T and the unit K."""
     found = IN_HEADER.fullmatch(header[:200])
-    return (found[1], (found[2] or found[3]).strip()) if found else (header, None)
+    if not found or FUNCTION.fullmatch(found[1]):
+        return header, None
+    return found[1], (found[2] or found[3]).strip()
+
+
+def units_in(headers: Sequence[str]) -> list[str | None]:
+    """Beside a column t, the header `x(t)` is a function of it, and is not in tonnes."""
+    parts = list(map(split_header, headers))
+    names = {name for name, _ in parts}
+    return [
+        None if unit in names and unit != name and header == f"{name}({unit})" else unit
+        for header, (name, unit) in zip(headers, parts, strict=True)
+    ]
 
 
 def read_unit(text: object, column: str) -> Unit:
@@ -85,7 +98,7 @@ def units_for(given: object, columns: list[str], target: object) -> Units | None
     if given != "headers" and not isinstance(given, Mapping):
         raise InputError(f"units must be 'headers' or map names to units, not {given!r:.40}")
     headers = [*columns, "y" if target is None else str(target)]
-    texts: list[object] = [split_header(header)[1] for header in headers]
+    texts: list[object] = [*units_in(headers)]
     places = {"y": len(columns)} | {split_header(header)[0]: n for n, header in enumerate(headers)}
     places |= {header: n for n, header in enumerate(headers)}
     for name, text in given.items() if isinstance(given, Mapping) else ():

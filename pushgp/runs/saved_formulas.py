@@ -87,7 +87,9 @@ def formula_values(
     found = [model.predict(X, by)]
     if level is not None:
         if "models" not in run.exhibits:
-            raise InputError(f"{run.path} has no standard errors yet; `pushgp resume` adds them")
+            raise InputError(
+                f"{run.path} has no standard errors; `pushgp resume` finishes it afresh, with them"
+            )
         found += model.interval(X, level, observation, sigma, by)
     values = np.full((len(found), len(frame)), np.nan)
     values[:, is_whole] = found

@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from pushgp.errors import InputError, check_not_read
+from pushgp.push.user_files import is_address
 from pushgp.regression.columns import Dataset, assign_roles, find_column
-from pushgp.regression.search import split_operators
+from pushgp.regression.operators import split_operators
 from pushgp.regression.tables import read_table
-from pushgp.regression.units import split_header, units_for
+from pushgp.regression.units import split_header, units_for, units_in
 from pushgp.runs.evolve import carry_out, take_manner
 from pushgp.runs.exports import check_free
 from pushgp.runs.fits import Fit
@@ -96,7 +97,7 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
 def code_files(options: dict[str, Any]) -> list[str]:
     """Those of the user's own functions, which no result may replace."""
     words = [*split_operators(options.get("operators", ())), options.get("loss")]
-    return [word.rpartition(":")[0] for word in words if isinstance(word, str) and ":" in word]
+    return [word.rpartition(":")[0] for word in words if is_address(word)]
 
 
 def numbered(path: Any, place: int, count: int) -> Any:
@@ -124,7 +125,7 @@ def _units(given: Any, dataset: Dataset, others: Sequence[str], notes: list[str]
         return {name: unit for name, unit in given.items() if name not in unused}
     if given != "auto":
         return given
-    if split_header(str(dataset.target.name))[1] is None:
+    if units_in([*dataset.inputs.columns, str(dataset.target.name)])[-1] is None:
         return None
     try:
         units_for("headers", list(dataset.inputs.columns), dataset.target.name)

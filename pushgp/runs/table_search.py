@@ -12,7 +12,7 @@ from pushgp.evolution.population import Genomes, Population
 from pushgp.regression.columns import Dataset
 from pushgp.regression.estimator import SymbolicRegressor
 from pushgp.regression.observations import labels_of
-from pushgp.regression.search import is_code, split_operators
+from pushgp.regression.operators import is_code, split_operators
 from pushgp.runs.fits import Fit
 from pushgp.runs.own_code import OwnCode, Rule, signature
 from pushgp.runs.searches import BUDGET, Search
@@ -62,7 +62,7 @@ class TableSearch(Search):
         return {
             "inputs": dataset.inputs.to_numpy(np.float64),
             "target": dataset.target.to_numpy(np.float64),
-            "is_test": self.observed.tested[0],
+            "is_test": self.observed.tested.is_test,
             "names": [*dataset.inputs.columns, dataset.target.name],
             "roles": list(dataset.roles.items()),
             "dropped_rows": dataset.dropped_rows,
@@ -85,10 +85,9 @@ class TableSearch(Search):
 
     @property
     def standing(self) -> tuple[float, ...]:
-        front = self.observed.problem.champions.front
-        return not (self.last and self.last.stop_reason == "solved"), front[
-            -1
-        ].error if front else np.inf
+        problem, is_solved = self.observed.problem, self.last and self.last.stop_reason == "solved"
+        error = min((member.error for member in problem.champions.members), default=np.inf)
+        return not is_solved, problem.reviewed().nats, error
 
     def finish(self, interrupted: bool) -> Fit:
         assert self.last is not None

@@ -125,3 +125,11 @@ def test_under_the_robust_loss_each_category_has_its_own_noise():
         _, covariance = np.polyfit(x[by == label], y[by == label], 1, cov=True)
         error = model.constants_[f"c1[{label}]"].stderr
         assert error == pytest.approx(np.sqrt(covariance[0, 0]), rel=0.25)
+
+
+def test_each_category_of_a_given_formula_has_its_own_starts():
+    x, by = np.tile(np.linspace(0, 10, 80), 2), np.repeat(["A", "B"], 80)
+    y = 3 * np.exp(-((x - np.where(by == "A", 2, 8)) ** 2) / 0.1)
+    model = SymbolicRegressor(formula="c1*exp(-(x0 - c2)**2/c3)", random_state=0)
+    constants = model.fit(x[:, None], y, by=by).constants_
+    assert [constants[f"c2[{label}]"].value for label in "AB"] == pytest.approx([2, 8])

@@ -101,3 +101,30 @@ def test_a_few_of_many_columns_are_found():
     model = fitted(X, X[:, 7] * X[:, 150] / X[:, 99] + 2 * X[:, 31], max_evaluations=200_000)
     assert model.stop_reason_ == "solved"
     assert model.model().used == [7, 31, 99, 150]
+
+
+def test_a_heavy_row_is_no_outlier():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 5, (200, 2))
+    y = X[:, 0] * X[:, 1] + rng.normal(0, 0.3, 200)
+    for weights in (np.rint(10 ** rng.uniform(0, 3, 200) ** 1.3), rng.lognormal(0, 3, 200)):
+        model = SymbolicRegressor(max_evaluations=10_000, random_state=0)
+        assert len(model.fit(X, y, sample_weight=weights).outliers_) == 0
+
+
+def test_an_exponent_is_rounded_only_within_its_error():
+    x = np.linspace(1, 10, 200)
+    y = x**1.488 + np.random.default_rng(0).normal(0, 0.15, 200)
+    model = fitted(x[:, None], y, operators="* pow", max_size=3)
+    assert "**1.48" in str(model.tree()) or "**1.49" in str(model.tree())
+
+
+def test_a_warm_start_is_not_tested_on_rows_that_it_searched():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 5, (300, 2))
+    y = X[:, 0] + rng.normal(0, 0.1, 300)
+    model = fitted(X[:100], y[:100], test_share=0.3, warm_start=True, max_evaluations=2000)
+    searched = np.flatnonzero(~model.test_rows_)
+    is_test = model.fit(X[::-1], y[::-1]).test_rows_[::-1]
+    assert is_test.sum() > 40
+    assert not is_test[searched].any()

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pushgp import InputError, SymbolicRegressor
+from pushgp.regression.units import units_in
 
 REGISTRY = pint.UnitRegistry()
 UNITS = {"a": "m", "b": "km", "t": "s", "n": "1"}
@@ -146,3 +147,7 @@ def test_several_targets_have_their_own_units():
 def test_bad_units_are_refused(units, cause):
     with pytest.raises(InputError, match=cause):
         fitted(X.a, units=units)
+
+
+def test_a_function_in_a_header_is_no_unit():
+    assert units_in(["t (s)", "x(t)", "ln(P)", "T(K)"]) == ["s", None, None, "K"]

@@ -14,7 +14,7 @@ import numpy as np
 from pushgp.regression.expressions import Expression
 from pushgp.regression.guided.dissection import Dissection
 from pushgp.regression.guided.seeds import neatened
-from pushgp.regression.guided.terms import Find, Terms, base_of, raised
+from pushgp.regression.guided.terms import Find, Terms, base_of, probe, raised
 from pushgp.regression.samples import Floats
 
 PER_CARRIER, MOST_FINDS = 3, 30
@@ -73,8 +73,9 @@ def _carriers(formula: Dissection) -> tuple[list[Site], Floats]:
     carriers[orders != 1] *= formula.values[points[orders != 1]]
     carriers[orders == -1] *= formula.values[points[orders == -1]]
     carriers[orders == 2] /= formula.values[points[orders == 2]] ** 2
-    probe = np.sin(np.arange(1.0, carriers.shape[1] + 1) ** 2)
-    marks = np.abs(np.einsum("ij,j->i", carriers, probe)) / np.abs(carriers).max(axis=1)
+    marks = np.abs(np.einsum("ij,j->i", carriers, probe(carriers.shape[1]))) / np.abs(carriers).max(
+        axis=1
+    )
     # A part that is a factor already takes a further one as a factor of the whole product.
     firsts = [
         np.flatnonzero(kind)[np.unique(marks[kind].round(9), return_index=True)[1]]

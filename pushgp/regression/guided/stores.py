@@ -1,7 +1,7 @@
 """The stocks of terms that a search has made, kept while they may be wanted again."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +30,13 @@ class Store:
     """Each stock is a pure function of its arguments, so none needs a place in a checkpoint."""
 
     def __init__(self, judge: Judge, rules: Rules, seed: int) -> None:
-        self.judge, self.rules, self.seed = judge, rules, seed
-        self._listed = lru_cache(KEPT)(self._make_list)
-        self._drawn = lru_cache(2)(self._draw)
+        self.judge = judge
+        # Not caches of methods, whose cycles would keep these large tables until a collection.
+        self._listed = lru_cache(KEPT)(partial(_listed, judge, rules, seed))
+        self._drawn = lru_cache(2)(partial(_drawn, judge, rules, seed, self._listed))
 
     def sample(self, tier: Tier) -> Sample:
-        return self.judge.parts(tier.rows)[0].sample
+        return _sample(self.judge, tier)
 
     def listed(self, tier: Tier, columns: Sequence[int], is_plain: bool) -> Terms:
         return self._listed(tier, tuple(columns), is_plain)
@@ -43,15 +44,28 @@ class Store:
     def drawn(self, tier: Tier, columns: Sequence[int], draw: int) -> Terms:
         return self._drawn(tier._replace(terms=0), tuple(columns), draw)
 
-    def _make_list(self, tier: Tier, columns: tuple[int, ...], is_plain: bool) -> Terms:
-        generator = np.random.default_rng([self.seed, *columns])
-        terms = enumerated(columns, self.sample(QUICK), self.rules, is_plain, tier.terms, generator)
-        return Terms(terms, self.sample(tier))
 
-    def _draw(self, tier: Tier, columns: tuple[int, ...], draw: int) -> Terms:
-        generator, small = (
-            np.random.default_rng([self.seed, draw]),
-            self.listed(QUICK, columns, True),
-        )
-        terms = with_constants(small, self.rules, tier.drawn, generator)
-        return Terms(terms, self.sample(tier), tier.drawn)
+def _sample(judge: Judge, tier: Tier) -> Sample:
+    return judge.parts(tier.rows)[0].sample
+
+
+def _listed(
+    judge: Judge, rules: Rules, seed: int, tier: Tier, columns: tuple[int, ...], is_plain: bool
+) -> Terms:
+    generator = np.random.default_rng([seed, *columns])
+    terms = enumerated(columns, _sample(judge, QUICK), rules, is_plain, tier.terms, generator)
+    return Terms(terms, _sample(judge, tier))
+
+
+def _drawn(
+    judge: Judge,
+    rules: Rules,
+    seed: int,
+    listed: Callable[..., Terms],
+    tier: Tier,
+    columns: tuple[int, ...],
+    draw: int,
+) -> Terms:
+    generator = np.random.default_rng([seed, draw])
+    terms = with_constants(listed(QUICK, columns, True), rules, tier.drawn, generator)
+    return Terms(terms, _sample(judge, tier), tier.drawn)

@@ -30,6 +30,11 @@ class Values(NamedTuple):
         return values
 
 
+def probe(rows: int) -> Floats:
+    """Irregular numbers, whose product with a row of values tells it from other rows."""
+    return np.sin(np.arange(1.0, rows + 1) ** 2)
+
+
 def values_of(terms: Sequence[Expression], sample: Sample, safe: bool = True) -> Values:
     """With `safe`, a term must be finite all over the columns' ranges."""
     columns = sample.columns
@@ -39,9 +44,8 @@ def values_of(terms: Sequence[Expression], sample: Sample, safe: bool = True) ->
     if terms:
         genes = [term.genes for term in terms]
         ends = np.cumsum(np.fromiter(map(len, genes), np.int64, len(genes))) // WIDTH
-        probe = np.sin(np.arange(1.0, columns.shape[1] + 1) ** 2)
         ranges = sample.ranges if safe else None
-        tabulate(b"".join(genes), ends, columns, ranges, probe, table, facts)
+        tabulate(b"".join(genes), ends, columns, ranges, probe(columns.shape[1]), table, facts)
     return Values(table, *facts.T)
 
 
