@@ -219,10 +219,17 @@ class FormulaSearch:
             entries = self._finisher(judge).front(champions)
         for form, fitted in zip(self._forms, self._fitted, strict=True):
             entries.append(self._given(form, fitted, noise))
-        if not entries:
-            raise InputError("no filling of the template has a finite loss in every row")
         aside = problem.shuffled_rows[noise.outliers]
         errors, squares = self.table.errors([e.model.trees for e in entries], aside, self.n_jobs)
+        # A formula may be undefined in a row that was not among those fitted.
+        kept = np.flatnonzero(np.isfinite(errors))
+        given = range(len(entries) - len(self._forms), len(entries))
+        for text, place in zip(self.wishes.formulas, given, strict=True):
+            if place not in kept:
+                raise InputError(f"{text!r:.80} is undefined or infinite in some rows")
+        if not len(kept):
+            raise InputError("no filling of the template has a finite loss in every row")
+        entries, errors, squares = [entries[place] for place in kept], errors[kept], squares[kept]
         unknowns = np.array([np.count_nonzero(entry.model.errors) for entry in entries])
         freedom = self.data.rows.count - len(aside) - unknowns
         reduced = squares / np.where(freedom > 0, freedom, np.nan)

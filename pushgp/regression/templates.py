@@ -60,9 +60,8 @@ class Template:
     def filled(self, outer: Expression, fillings: Sequence[Expression]) -> Expression:
         """`outer` is the form, with any values for its constants."""
         nodes = outer.nodes
-        for point in np.flatnonzero((nodes["op"] == Op.VARIABLE) & (nodes["value"] < 0))[
-            ::-1
-        ].tolist():
+        holes = np.flatnonzero((nodes["op"] == Op.VARIABLE) & (nodes["value"] < 0))
+        for point in reversed(holes.tolist()):
             outer = outer.spliced(point, point + 1, fillings[-1 - int(nodes["value"][point])])
         return outer
 
@@ -107,18 +106,15 @@ def read_template(text: str, columns: Mapping[str, int], start: Mapping[str, flo
             if word not in columns:
                 raise unknown("variable", word, columns, place)
         holes[name] = [columns[word] for word in words]
-        return f"_{name}".ljust(
-            len(found[0])
-        )  # of the same length, so that errors keep their place
+        return f"_{name}".ljust(len(found[0]))  # as long, so that errors keep their place
 
     plain = HOLE.sub(stand_in, text)
     stand_ins = {f"_{name}": -1 - place for place, name in enumerate(holes)}
     try:
         form = read_form(plain, {**columns, **stand_ins}, start, "the template")
     except InputError as error:
-        hint = ". A hole is f, g or h of plain columns, such as f(x, y)" * (
-            "operator" in str(error)
-        )
+        is_call = "operator" in str(error)
+        hint = " (a hole is f, g or h of plain columns, such as f(x, y))" * is_call
         raise InputError(str(error).replace(f"{plain!r:.80}", f"{text!r:.80}") + hint) from None
     if not holes:
         raise InputError(

@@ -138,7 +138,7 @@ def _inverse_root(slopes: Floats) -> tuple[Floats, Floats, Floats, int]:
 
 
 def _inefficiency(judge: Judge, predicted: Floats, misses: Floats) -> float:
-    """A loss's standard errors over those of least squares (Huber 1964)."""
+    """A loss's standard errors over those of least squares, as for any M-estimate."""
     loss, y = judge.loss, judge.rows.y
     if loss is SQUARED or loss.is_proportional or not misses.any():
         return 1.0

@@ -62,13 +62,9 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
     targets = [find_column(name, list(frame.columns), "--target") for name in targets]
     for name in {name for name in targets if targets.count(name) > 1}:
         raise InputError(f"--target names the column {name!r} twice")
-    if (
-        options.get("formula") is not None
-        and not options.get("compare")
-        and archipelago.islands > 1
-    ):
-        raise InputError("a formula that is fitted with no search needs no --islands")
     if options.get("formula") is not None:
+        if archipelago.islands > 1 and not options.get("compare"):
+            raise InputError("a formula that is fitted with no search needs no --islands")
         options.setdefault("test_share", 0)  # nothing is chosen, so every row can be fitted
 
     plans = []
@@ -108,14 +104,9 @@ def numbered(path: Any, place: int, count: int) -> Any:
 
 
 def _names(given: Any) -> list[str]:
-    many = (
-        []
-        if given is None
-        else given
-        if isinstance(given, list | tuple | set | pd.Index)
-        else [given]
-    )
-    return list(map(str, many))
+    if isinstance(given, list | tuple | set | pd.Index):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]
 
 
 def _units(given: Any, dataset: Dataset, others: Sequence[str], notes: list[str]) -> Any:

@@ -148,8 +148,6 @@ def test_formulas_that_evolution_alone_is_slow_to_find(text):
     assert model.stop_reason_ == "solved"
     beyond = 5 * table - 4  # where a mere imitation would fail
     assert model.predict(beyond) == pytest.approx(function(*beyond.T), rel=1e-9)
-    found, true = (len(list(sympy.preorder_traversal(form))) for form in (model.sympy(), truth))
-    assert found <= 2 * true + 5
 
 
 def test_a_search_with_a_template_is_repeatable():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pushgp import SymbolicRegressor
+from pushgp import InputError, SymbolicRegressor
 
 
 def fitted(X, y, **parameters):
@@ -128,3 +128,12 @@ def test_a_warm_start_is_not_tested_on_rows_that_it_searched():
     is_test = model.fit(X[::-1], y[::-1]).test_rows_[::-1]
     assert is_test.sum() > 40
     assert not is_test[searched].any()
+
+
+def test_no_formula_of_the_front_is_undefined_in_a_row_that_was_not_fitted():
+    x = np.random.default_rng(0).uniform(1.001, 5, 400_000)
+    x[-1] = 0.9
+    model = fitted(x[:, None], np.sqrt(np.abs(x - 1)), operators="+ - * sqrt", max_evaluations=5000)
+    assert all(np.isfinite(model.predict(x[:, None], i)).all() for i in model.front_.index)
+    with pytest.raises(InputError, match="undefined or infinite"):
+        fitted(x[:, None], x, formula="c1*sqrt(x0 - 1)", compare=True, max_evaluations=1000)

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Timer
 
 import numpy as np
+import pandas as pd
 import pytest
 from commands import answer, refusal
 from searches import SEARCHES
@@ -210,3 +211,16 @@ def test_files_of_format_1_open_whole(folder, engine):
     assert answer("report", path, "--out", "page.html")["figures"]
     assert answer("resume", path, "--generations", 6)["evaluations"] > printed["evaluations"]
     assert pushgp.open_run(path).generations.iloc[:4].equals(run.generations)
+
+
+@pytest.mark.filterwarnings("ignore:the run began on")
+def test_a_fit_with_error_bars_and_categories_opens_whole(folder):
+    """It was written by release 0.3.0, and is never written again."""
+    path = shutil.copy(KEPT / "fitting.db", folder)
+    run, printed = pushgp.open_run(path), json.loads((KEPT / "fitting.json").read_text())
+    assert run.result == printed
+    rows = pd.DataFrame({"S (mmol/L)": [2.0], "Batch": ["B"]})
+    (value,), (low,), (high,) = run.predict_interval(rows)
+    assert low < 9.5 * 2 / (2.6 + 2) < high < 1.05 * value
+    assert "curve" in answer("report", path, "--out", "page.html")["figures"]
+    assert answer("resume", path, "--generations", 6)["evaluations"] > printed["evaluations"]

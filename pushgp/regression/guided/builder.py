@@ -103,14 +103,13 @@ class Builder:
         return chain(guesser.sums(power), guesser.sums(power, factors) if factors else ())
 
     def _guesses(self, generator: np.random.Generator) -> Iterator[Expression]:
+        """Of a kind drawn at random, so that rounds begin in different places."""
         if generator.random() < 0.1:
             return self._ridges(generator)
         tier = (STEADY if self.round.is_noisy else QUICK, STEADY, WIDE, WIDE)[generator.integers(4)]
         stocks = self._stocks(tier)[: generator.integers(1, 3)]
-        temper, luck = (
-            generator.choice([1, 0.5, 0]),
-            generator if generator.random() < 0.7 else None,
-        )
+        temper = generator.choice([1, 0.5, 0])
+        luck = generator if generator.random() < 0.7 else None
         guesser = Guesser(self.store.sample(tier), self.round.columns, stocks, temper, luck)
         if generator.random() < 0.35:
             with_exp = self.rules.has("exp") and generator.random() < 0.6
@@ -213,7 +212,7 @@ class Builder:
         """Simplify, fit and pool formulas. Gives those that are allowed and new, the best first."""
         tidy = list(map(self.tidied, rough))
         can_write = self.rules.can_write(as_genomes(tidy))
-        genomes = as_genomes([(rough, tidy)[ok][i] for i, ok in enumerate(can_write.tolist())])
+        genomes = as_genomes([tidy[i] if ok else rough[i] for i, ok in enumerate(can_write)])
         genomes = genomes.take(np.flatnonzero(self.rules.allows(genomes)))
         errors = self.judge.fit(genomes, FINAL_ROWS, FINAL, None, stage.threads).penalised
         if len(close := np.flatnonzero(errors < NEARLY_EXACT)):
@@ -222,10 +221,8 @@ class Builder:
             self.judge.fit(closer, QUICK.rows, PRECISE, None, stage.threads)
             again = self.judge.fit(closer, FINAL_ROWS, FINAL, None, stage.threads).penalised
             better = again < errors[close]
-            genomes.genes[close[better]], errors[close[better]] = (
-                closer.genes[better],
-                again[better],
-            )
+            genomes.genes[close[better]] = closer.genes[better]
+            errors[close[better]] = again[better]
         burdens, is_new = burdens_of(genomes), errors < np.inf
         if parent:
             nats = min(len(self.judge.rows), FINAL_ROWS) / 2 * np.abs(np.log(errors / parent.error))

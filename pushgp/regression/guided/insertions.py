@@ -73,9 +73,8 @@ def _carriers(formula: Dissection) -> tuple[list[Site], Floats]:
     carriers[orders != 1] *= formula.values[points[orders != 1]]
     carriers[orders == -1] *= formula.values[points[orders == -1]]
     carriers[orders == 2] /= formula.values[points[orders == 2]] ** 2
-    marks = np.abs(np.einsum("ij,j->i", carriers, probe(carriers.shape[1]))) / np.abs(carriers).max(
-        axis=1
-    )
+    marks = np.abs(np.einsum("ij,j->i", carriers, probe(carriers.shape[1])))
+    marks /= np.abs(carriers).max(axis=1)
     # A part that is a factor already takes a further one as a factor of the whole product.
     firsts = [
         np.flatnonzero(kind)[np.unique(marks[kind].round(9), return_index=True)[1]]

@@ -39,7 +39,7 @@ def sparse_fits(
     luck: np.random.Generator | None,
     most: int = MOST_TERMS,
 ) -> Iterator[Fit]:
-    """The best fit found with each number of further terms, by a floating search (Pudil 1994).
+    """The best fit found with each number of further terms, by adding terms and dropping them.
 
     With `luck`, the first term is one of the best few, so that repeats differ.
     """
@@ -47,13 +47,15 @@ def sparse_fits(
     if not (np.isfinite(goal).all() and weights.any()):
         return
     floor = EXACT * float(np.sum(goal**2))
+    longest = min(len(given) + most, int(np.count_nonzero(weights)) // 3)
     best: dict[int, tuple[float, Fit]] = {}
     for turn in range(2 * most + 1):
         while True:
             vectors = np.array([weights, *(addend.values * weights for addend in chosen)])
             basis, added = orthonormal(vectors)
             if not added.all():
-                return (yield from (fit for _, fit in best.values()))
+                yield from (fit for _, fit in best.values())
+                return
             shares = np.einsum("ij,j->i", basis, goal)
             residual = goal - np.einsum("i,ij->j", shares, basis)
             error = max(float(np.sum(residual**2)), floor)
@@ -65,9 +67,7 @@ def sparse_fits(
             if not len(losses) or error + losses.min() >= 0.99 * best[len(chosen) - 1][0]:
                 break
             del chosen[len(given) + int(losses.argmin())]
-        if error <= floor or len(chosen) >= min(
-            len(given) + most, int(np.count_nonzero(weights)) // 3
-        ):
+        if error <= floor or len(chosen) >= longest:
             break
         count = 8 if luck and turn == 0 else 1
         finds = [f for stock in stocks for f in stock.sweep(weights[None], basis, residual, count)]
@@ -105,9 +105,8 @@ class Guesser:
                 self.logs.append(Addend(base.under("log"), values, True))
 
     def _weights(self, slopes: Floats) -> Floats:
-        weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0) * (
-            self.y != 0
-        )
+        weights = np.nan_to_num(np.abs(slopes) ** self.temper * self.roots, posinf=0)
+        weights[self.y == 0] = 0
         return np.asarray(weights / (weights.max() or 1))
 
     def _log_fits(self, stocks: Sequence[Terms], most: int) -> Iterator[Fit]:
@@ -155,9 +154,8 @@ class Guesser:
             self._weights(scale * rest ** (1 - power)) if power != 1 or factors else self.roots
         )
         outside = [base_of(log.term)[0] ** exponent for log, exponent in factors]
-        for addends, offset, slopes in sparse_fits(
-            rest**power, weights, [], self.stocks, self.luck, most
-        ):
+        fits = sparse_fits(rest**power, weights, [], self.stocks, self.luck, most)
+        for addends, offset, slopes in fits:
             if addends:
                 total = reduce(add, (c * a.term for a, c in zip(addends, slopes, strict=True)))
                 for inside in (total + offset, total):

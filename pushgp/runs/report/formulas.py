@@ -10,7 +10,7 @@ from sympy.printing.mathml import mathml
 
 from pushgp.push.trees import Tree
 from pushgp.regression.model import Model
-from pushgp.regression.symbols import to_sympy
+from pushgp.regression.symbols import aliases_of, to_sympy
 from pushgp.runs.fits import constant_rows, remarks_on, some_of
 from pushgp.runs.report.charts import Chart, thinned
 from pushgp.runs.saved import SavedRun
@@ -20,8 +20,12 @@ MOST_CURVES = 10
 CURVE_POINTS = 200
 
 
-def typeset(formula: Tree) -> Markup:
+def typeset(formula: Tree, columns: list[str]) -> Markup:
     """MathML, which browsers draw by themselves. The printer escapes the symbols' names."""
+    names = list(formula.variables)
+    for name, place in aliases_of(columns).items():  # T, and not T_K
+        names[place] = name if name.isidentifier() and name not in names else names[place]
+    formula = Tree(formula.postfix, names)
     return Markup(mathml(to_sympy(formula), printer="presentation"))
 
 
@@ -37,7 +41,10 @@ def regression_parts(run: SavedRun) -> tuple[dict[str, Any], list[Chart]]:
         return {**parts, "typeset": None}, [_front_chart(run.result)]
     models, index = saved_models(run)
     charts = [_front_chart(run.result), *_fit_charts(run, models[index])]
-    return {**parts, "typeset": typeset(models[index].tree)}, charts
+    return {
+        **parts,
+        "typeset": typeset(models[index].tree, [*run.result["symbols"].values()]),
+    }, charts
 
 
 def _front_chart(result: dict[str, Any]) -> Chart:
