@@ -22,7 +22,7 @@ def noisy_table():
 def searches():
     """None is solved, so each runs for its whole budget."""
     return {
-        "regression": (pushgp.regress, noisy_table(), {"max_generations": 1000}),
+        "regression": (pushgp.regress, noisy_table(), {"max_generations": 200}),
         "tree": (
             pushgp.evolve,
             "parity-7",
