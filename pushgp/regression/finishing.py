@@ -121,9 +121,7 @@ class Finisher:
         whole, judges = formula.expression, [judge for _, judge in self.judge.by_category]
         is_settled = len(judges) == 1 and rounds == 1
         retune = len(judges) > 1  # each category has noise of its own size
-        fitted = (
-            [whole] if is_settled else self.judge.settle(given or whole, rounds, retune).expressions
-        )
+        fitted = [whole] if is_settled else self.judge.settle(given or whole, rounds, retune)
         for place, judge in enumerate(judges if retune else ()):
             loss = judge.loss.tuned(judge.rows.y, judge.predicted([fitted[place]]))
             judges[place] = replace(judge, loss=loss)

@@ -53,11 +53,6 @@ class Fits(NamedTuple):
         return np.maximum(self.errors, ERROR_FLOOR) * np.where(self.bounded, 1, POLE_PENALTY)
 
 
-class Settled(NamedTuple):
-    expressions: list[Expression]  # one for each category
-    predicted: Floats
-
-
 class Part(NamedTuple):
     """Rows of one category, which share their constants."""
 
@@ -114,7 +109,7 @@ class Judge:
 
     def settle(
         self, start: Expression | list[Expression], rounds: int, retune: bool = False
-    ) -> Settled:
+    ) -> list[Expression]:
         """Fit a whole formula to each category's rows, reweighting them for the loss itself."""
         fitted, starts = [], start if isinstance(start, list) else repeat(start)
         for (_, judge), expression in zip(self.by_category, starts, strict=False):
@@ -128,7 +123,7 @@ class Judge:
                 new = judge._descended(own, 3)
                 own = judge._best_step(own, new) if loss.may_overshoot else new
             fitted.append(own)
-        return Settled(fitted, self.predicted(fitted))
+        return fitted
 
     def _descended(self, expression: Expression, steps: int) -> Expression:
         genomes, (part,) = as_genomes([expression]), self.parts(len(self.rows))

@@ -81,7 +81,7 @@ class Noise:
 
 def refreshed(judge: Judge, formulas: list[Expression]) -> Noise:
     """The judge's own loss, around the best of the formulas."""
-    fits = [judge.settle(formula, 3, retune=True).predicted for formula in formulas]
+    fits = [judge.predicted(judge.settle(formula, 3, retune=True)) for formula in formulas]
     count = min(len(judge.rows), FINAL_ROWS)
     costs = [count / 2 * math.log(judge.error_of(fit) + 1e-300) for fit in fits]
     return Noise.around(judge.loss, judge.rows.y, fits[int(np.argmin(costs + _nats(formulas)))])
@@ -101,7 +101,7 @@ def review(plain: Judge, formulas: list[Expression]) -> Review:
     roots = _precisions(rows) / plain.spread
     floor = math.sqrt(plain.tolerance)
     with np.errstate(all="ignore"):
-        fits = [plain.settle(formula, 1).predicted for formula in formulas]
+        fits = [plain.predicted(plain.settle(formula, 1)) for formula in formulas]
         misses = [(fit - rows.y) * roots for fit in fits]
         costs = [_gaussian(miss, floor) for miss in misses] + _nats(formulas)
         options = [(costs.min() - NATS_TO_CHANGE, Noise())]
@@ -154,7 +154,7 @@ def _proportional(plain: Judge, formulas: list[Expression], floor: float) -> tup
     y, loss = plain.rows.y, LOSSES["log"]
     judge = Noise.at_first(loss, y).judge(plain.rows, plain.ranges, False)
     formulas = [*formulas, _power_law(plain)]
-    fits = [judge.settle(formula, ROUNDS).predicted for formula in formulas]
+    fits = [judge.predicted(judge.settle(formula, ROUNDS)) for formula in formulas]
     costs = [_gaussian(np.log(fit / y), floor) for fit in fits] + _nats(formulas)
     best = int(costs.argmin())
     return costs[best] + np.log(np.abs(y) / plain.spread).sum(), Noise.around(loss, y, fits[best])
@@ -187,7 +187,7 @@ def _with_outliers(
     formulas = [*formulas, *_plain_forms(plain)]
     span, trials = float(np.ptp(rows.y)) / plain.spread, []
     for formula, nats in zip(formulas, _nats(formulas), strict=True):
-        predicted = judge.settle(formula, ROUNDS, retune=True).predicted
+        predicted = judge.predicted(judge.settle(formula, ROUNDS, retune=True))
         misses = np.fmin(np.abs(predicted - rows.y) * roots, 1e100)
         # Few rows give a rough idea of the noise, the more so with many constants.
         spare = max(count - 2 * len(formula.constants), 1)

@@ -184,7 +184,7 @@ class Regression(Objective):
         """Check a fit that is exact on the sample. Other rows that refute it join the sample."""
         judge, table, judged = self.judge, self.table, min(len(self.judge.rows), FINAL_ROWS)
         for whole in in_full([expression], judge) if len(table.rows) > judged else ():
-            misses = table.misses(judge.settle(whole, 1).expressions)
+            misses = table.misses(judge.settle(whole, 1))
             misses[self.shuffled_rows[self.noise.outliers]] = 0
             # Beyond the rows that are fitted, as many outliers again are to be expected.
             unseen = len(table.rows) / len(self.shuffled_rows) - 1

@@ -161,9 +161,7 @@ class FormulaSearch:
         problem = self.problem
         if problem.rules.template:
             raise InputError("give a template or guesses, not both")
-        problem.guesses.append(
-            guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants)
-        )
+        problem.guesses.append(_unmarked(guess))
         if not problem.admits(problem.guesses[-1]):
             raise InputError(
                 f"the guess {text!r:.80} needs an operator that the search lacks, or is past its "
@@ -174,8 +172,7 @@ class FormulaSearch:
         """Start from the formulas of an earlier fit, where this search could have found them."""
         for model in models:
             if set(model.used) <= set(self.table.columns):
-                guess = self._read(str(model.trees[0]), "an earlier formula").expression
-                guess = guess.with_constants((p, v, Mark.PLAIN) for p, v, _ in guess.constants)
+                guess = _unmarked(self._read(str(model.trees[0]), "an earlier formula").expression)
                 template = self.problem.rules.template
                 self.problem.guesses.append(template.adopted(guess) if template else guess)
 
@@ -244,7 +241,7 @@ class FormulaSearch:
             judge = Noise.at_first(noise.loss, rows.y).judge(rows, self.table.ranges, False)
             for _ in range(3 * (noise.loss is not SQUARED)):
                 judge = refreshed(judge, [fitted]).judge(rows, self.table.ranges, False)
-                fitted = judge.settle(fitted, 1).expressions[0]
+                fitted = judge.settle(fitted, 1)[0]
         starts, own_form = [fitted], Form(fitted, form.names)
         for _, category in judge.by_category[
             1:
@@ -258,6 +255,11 @@ class FormulaSearch:
             [units.columns[column] for column in self.table.columns], units.target
         )
         return Finisher(judge, self.problem.rules, self.data, self.naming, seen)
+
+
+def _unmarked(guess: Expression) -> Expression:
+    """With its constants like the search's own, which may change them."""
+    return guess.with_constants((point, value, Mark.PLAIN) for point, value, _ in guess.constants)
 
 
 def _constant_scales(X: Floats) -> list[float]:
