@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 __path__ = extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from pushgp.engines.ga.engine import GeneticEngine as GeneticEngine
+    from pushgp.engines.ga.schemata import Schema as Schema
     from pushgp.engines.push import PushEngine as PushEngine
     from pushgp.engines.tree import TreeEngine as TreeEngine
     from pushgp.errors import InputError as InputError
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from pushgp.problems.cases import Problem as Problem
     from pushgp.problems.catalog import find_problem as find_problem
     from pushgp.problems.replays import replay as replay
+    from pushgp.problems.strings.base import StringProblem as StringProblem
+    from pushgp.problems.strings.functions import FunctionProblem as FunctionProblem
     from pushgp.problems.worlds import WorldProblem as WorldProblem
     from pushgp.push.batches import evaluate_formulas as evaluate_formulas
     from pushgp.push.custom import instruction as instruction
@@ -39,6 +43,7 @@ if TYPE_CHECKING:
     from pushgp.regression.estimator import SymbolicRegressor as SymbolicRegressor
     from pushgp.regression.tables import read_table as read_table
     from pushgp.runs.evolve import evolve as evolve
+    from pushgp.runs.evolve import optimize as optimize
     from pushgp.runs.evolve import regress as regress
     from pushgp.runs.evolve import synthesize as synthesize
     from pushgp.runs.experiments import experiment as experiment
@@ -50,6 +55,11 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a Push program does not wait for scikit-learn.
 _HOMES = {
+    "FunctionProblem": "problems.strings.functions",
+    "StringProblem": "problems.strings.base",
+    "GeneticEngine": "engines.ga.engine",
+    "Schema": "engines.ga.schemata",
+    "optimize": "runs.evolve",
     "Primitive": "push.primitives",
     "PrimitiveSet": "push.primitive_sets",
     "TypedTree": "push.typed_trees",

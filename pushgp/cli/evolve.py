@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pushgp.cli.programs import describe_score
+from pushgp.cli.findings import check_picture, picture_option, save_pictures
+from pushgp.cli.programs import describe_score, show_appraisal
 from pushgp.cli.shared import (
     INTERRUPTED,
     engine_option,
     json_option,
+    length_option,
     rule_option,
     run_options,
     search_options,
@@ -35,15 +37,17 @@ lineage_option = click.option("--lineage", is_flag=True, help="Show the best one
 @click.command(epilog="Example: pushgp evolve blocks --set goal=PYTHON --without EQ")
 @click.argument("problem")
 @engine_option
+@length_option
 @without_option
 @click.option("--draw", is_flag=True, help="Also show the best tree as a diagram.")
+@picture_option
 @rule_option
 @lineage_option
 @search_options(PRESETS)
 @run_options
 @json_option
 def evolve(problem: str, as_json: bool, **flags: Any) -> None:
-    """Evolve a program for PROBLEM: a built-in name, or file.py:name."""
+    """Evolve a program or a string for PROBLEM: a built-in name, or file.py:name."""
     _search(problem, as_json, **search_parameters(flags), **flags)
 
 
@@ -93,46 +97,69 @@ def _read_constants(text: str) -> list[Any]:
 
 
 def _search(
-    problem: "Problem | str", as_json: bool, lineage: bool, draw: bool = False, **parameters: Any
+    problem: "Problem | str",
+    as_json: bool,
+    lineage: bool,
+    draw: bool = False,
+    picture: str | None = None,
+    **parameters: Any,
 ) -> None:
     from pushgp.cli.progress import live_progress
+    from pushgp.problems.catalog import is_for_strings
     from pushgp.runs.evolve import evolve as run_search
 
-    if lineage and parameters["settings"].get("lineage") is False:
+    if lineage and not parameters["settings"].setdefault("lineage", True):
         raise InputError("--lineage shows what lineage=false does without")
+    force = parameters["force"]
+    if picture is not None:
+        if not is_for_strings(problem):
+            raise InputError("--picture is for the engine ga; --draw and `pushgp draw` show trees")
+        check_picture(picture, force, parameters.get("out"), *parameters["settings"].values())
+        parameters["force"] &= "out" in parameters
     with live_progress() as listener:
         run = run_search(problem, listener=listener, **parameters)
+    if picture is not None:
+        save_pictures(run.best.pictures, picture, force)
     show_run(run, as_json, lineage, draw)
 
 
-def show_run(run: "Run", as_json: bool, lineage: bool = False, draw: bool = False) -> None:
-    best = run.best
+def show_run(run: Any, as_json: bool, lineage: bool = False, draw: bool = False) -> None:
+    from pushgp.runs.program_search import Run
+
     if as_json:
         write_json(run.summary)
     else:
-        verdict = "Solved" if run.solved else "Not solved"
-        kept = f", with {run.kept_back:,} kept back" if run.solved and run.kept_back else ""
         if lineage:
-            show_lineage([step.summary for step in run.lineage])
-        if draw and isinstance(best.program, Drawable):
-            click.echo(f"{best.program.diagram()}\n")
-        elif draw:
-            click.echo("Only trees are drawn, and this is a Push program.", err=True)
-        click.echo(f"{best.program}\n\n{verdict}: {describe_score(best)}{kept}.")
-        if run.dependent_solution:
-            click.echo(
-                "This program was right on every case, but only with its population, whose code it "
-                f"uses. Alone it is no solution:\n{run.dependent_solution}"
-            )
-        if census := run.census:
-            refusals = ", ".join(f"{rule} {count:,}" for rule, count in census.refusals.items())
-            click.echo(
-                f"{census.births:,} births and {census.random_programs:,} random programs, from "
-                f"{census.reproduction_runs:,} reproduction runs.\nRefusals: {refusals or 'none'}."
-            )
+            show_lineage(run.summary["lineage"])
+        if isinstance(run, Run):
+            _show_program(run, draw)
+        else:
+            show_appraisal(run.best, run.solved)
         click.echo(
             f"Generation {run.generation:,}, after {run.seconds:.1f} s. "
             f"To repeat this search, add --seed {run.seed} --evaluations {run.evaluations}"
         )
     if run.stop_reason == "interrupted":
         sys.exit(INTERRUPTED)
+
+
+def _show_program(run: "Run", draw: bool) -> None:
+    best = run.best
+    verdict = "Solved" if run.solved else "Not solved"
+    kept = f", with {run.kept_back:,} kept back" if run.solved and run.kept_back else ""
+    if draw and isinstance(best.program, Drawable):
+        click.echo(f"{best.program.diagram()}\n")
+    elif draw:
+        click.echo("Only trees are drawn, and this is a Push program.", err=True)
+    click.echo(f"{best.program}\n\n{verdict}: {describe_score(best)}{kept}.")
+    if run.dependent_solution:
+        click.echo(
+            "This program was right on every case, but only with its population, whose code it "
+            f"uses. Alone it is no solution:\n{run.dependent_solution}"
+        )
+    if census := run.census:
+        refusals = ", ".join(f"{rule} {count:,}" for rule, count in census.refusals.items())
+        click.echo(
+            f"{census.births:,} births and {census.random_programs:,} random programs, from "
+            f"{census.reproduction_runs:,} reproduction runs.\nRefusals: {refusals or 'none'}."
+        )

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pushgp.cli.shared import Command, json_number, json_option, seed_option, write_json
+from pushgp.cli.shared import Command, json_option, seed_option, write_json
 from pushgp.errors import InputError
 from pushgp.interpreter import MAX_INTEGER, Op
 from pushgp.push.formulas import parse_formula, parse_tree
@@ -81,11 +81,7 @@ def _standard_input() -> str:
 
 
 def _as_json(state: State) -> dict[str, Any]:
-    stacks = {
-        name: [json_number(item) for item in items]
-        for name, items in state.stacks.items()
-        if items or name in CORE_STACKS
-    }
+    stacks = {name: items for name, items in state.stacks.items() if items or name in CORE_STACKS}
     return {"stacks": stacks, "steps": state.steps}
 
 

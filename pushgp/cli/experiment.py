@@ -8,6 +8,7 @@ import click
 from pushgp.cli.shared import (
     engine_option,
     json_option,
+    length_option,
     printable,
     rule_option,
     scheduler_option,
@@ -42,6 +43,7 @@ def _read_shard(_context: object, _option: object, text: str) -> tuple[int, int]
 )
 @scheduler_option
 @engine_option
+@length_option
 @without_option
 @rule_option
 @search_options(PRESETS)

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pushgp.cli.findings import check_picture, save_pictures, show_findings
 from pushgp.cli.shared import (
     engine_option,
     force_option,
     json_option,
+    length_option,
     printable,
     set_option,
+    take_length,
     write_json,
 )
 from pushgp.errors import InputError, check_count, check_number
@@ -19,15 +22,15 @@ from pushgp.push.formulas import parse_any_tree
 from pushgp.runs.presets import PRESETS
 
 if TYPE_CHECKING:
-    from pushgp.problems.base import BaseProblem
-    from pushgp.problems.replays import Frame
+    from pushgp.problems.base import Frame
+    from pushgp.problems.strings.base import Appraisal
 
 MOST_SIDE_BY_SIDE = 60  # frames; on a terminal, more are played one after another
 
 options_option = set_option("An option of the problem, such as goal=WORD. May be repeated.")
 
 
-def _problem(name: str, settings: dict[str, Any]) -> "BaseProblem":
+def _problem(name: str, settings: dict[str, Any]) -> Any:
     from pushgp.problems.catalog import find_problem
 
     return find_problem(name, **settings)
@@ -40,27 +43,32 @@ def describe_score(score: Any) -> str:
     )
 
 
+def show_appraisal(best: "Appraisal", solved: bool = False) -> None:
+    show_findings(best.pictures, {"genome": best.program} | best.figures)
+    measure = f"Value {best.value:.10g}" if hasattr(best, "value") else f"Error {best.error:g}"
+    cases = f"; {describe_score(best)}" * (best.cases > 1)
+    click.echo(f"{'Solved. ' * solved}{measure}{cases}.")
+
+
 @click.command(epilog="Example: pushgp score blocks '(DU (MS NN) (NOT NN))'")
 @click.argument("problem")
 @click.argument("program")
 @engine_option
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="That of the search.")
+@length_option
 @options_option
 @json_option
-def score(
-    problem: str,
-    program: str,
-    engine: str | None,
-    preset: str | None,
-    settings: dict[str, Any],
-    as_json: bool,
-) -> None:
-    """Score PROGRAM on PROBLEM. PROGRAM is a prefix tree, a formula or a Push program."""
+def score(problem: str, program: str, as_json: bool, **options: Any) -> None:
+    """Score PROGRAM on PROBLEM: a prefix tree, a formula, a Push program, or a string's genome."""
+    from pushgp.problems.strings.base import Appraisal
     from pushgp.runs import study
 
-    result = study.score(problem, program, engine, preset=preset, settings=settings, n_jobs=-1)
+    take_length(options)
+    result = study.score(problem, program, n_jobs=-1, **options)
     if as_json:
-        write_json(result._asdict())
+        write_json(result.summary if isinstance(result, Appraisal) else result._asdict())
+    elif isinstance(result, Appraisal):
+        show_appraisal(result)
     else:
         click.echo(f"Error {result.error:g}; {describe_score(result)}.")
 
@@ -87,15 +95,20 @@ def replay(
     """Show PROGRAM acting on the world of PROBLEM, move by move."""
     from pushgp.problems import replays
 
-    found = replays.world_problem(_problem(problem, settings))
+    found = _problem(problem, settings)
     if start is not None and case is not None:
         raise InputError("give --start or --case, not both")
-    chosen = found.cases[-1 if case is None else check_count("--case", case, 0, len(found) - 1)]
-    if start is not None:
-        chosen = replays.read_case(found, start)
-    frames = replays.replay(
-        found, found.read(program, engine), chosen, push_code=engine in ("autopush", "pushpop")
-    )
+    if "ga" in found.engines:
+        found.check_engine(engine or "ga")
+        if start is not None or case is not None:
+            raise InputError("this problem has one case; a trail's file says where the ant starts")
+        frames = replays.replay(found, program)
+    else:
+        cases = replays.world_problem(found).cases
+        chosen = cases[-1 if case is None else check_count("--case", case, 0, len(cases) - 1)]
+        chosen = chosen if start is None else replays.read_case(found, start)
+        builds = engine in ("autopush", "pushpop")
+        frames = replays.replay(found, found.read(program, engine), chosen, push_code=builds)
     if as_json:
         write_json({"frames": [frame._asdict() for frame in frames]})
     else:
@@ -136,10 +149,18 @@ def _show(frames: "list[Frame]", delay: float) -> None:
 def draw(
     tree: str, problem: str | None, out: str | None, force: bool, settings: dict[str, Any]
 ) -> None:
-    """Draw TREE as a diagram."""
+    """Draw TREE as a diagram; or a genome of a problem for the engine ga, such as an automaton."""
     if settings and not problem:
         raise InputError("--set gives an option of a problem, so it needs --problem")
-    parsed = _problem(problem, settings).read(tree, "tree") if problem else parse_any_tree(tree)
+    found = _problem(problem, settings) if problem else None
+    if found is not None and "ga" in found.engines:
+        if out is None:
+            show_findings(found.score(tree).pictures, {})
+        else:
+            check_picture(out, force, *settings.values())
+            save_pictures(found.score(tree).pictures, out, force)
+        return
+    parsed = parse_any_tree(tree) if found is None else found.read(tree, "tree")
     assert isinstance(parsed, Drawable)
     if out is None:
         click.echo(parsed.diagram())
@@ -157,9 +178,9 @@ def draw(
 @json_option
 def problems(files: tuple[str, ...], as_json: bool) -> None:
     """List the built-in problems, or those in FILES (file.py or file.py:name)."""
-    from pushgp.problems.catalog import BUILT_IN, problems_in
+    from pushgp.problems.catalog import BUILT_IN, options_of, problems_in
 
-    found: dict[str, BaseProblem] = {}
+    found: dict[str, Any] = {}
     for name in files or BUILT_IN:
         if name.endswith(".py"):
             found |= {f"{name}:{key}": problem for key, problem in problems_in(name).items()}
@@ -169,6 +190,10 @@ def problems(files: tuple[str, ...], as_json: bool) -> None:
         write_json({"problems": [{"name": n, "engines": p.engines} for n, p in found.items()]})
         return
     for name, problem in found.items():
+        if "ga" in problem.engines:
+            options = f"; options: {' '.join(options_of(name))}" if options_of(name) else ""
+            click.echo(f"{name}: {problem.length:,} bits; engines: ga{options}")
+            continue
         cases = f"{len(problem):,} case{'s' * (len(problem) > 1)}"
         names = f"; primitives: {' '.join(problem.primitives.names)}" if problem.primitives else ""
         click.echo(f"{name}: {cases}; engines: {', '.join(problem.engines)}{names}")

@@ -12,7 +12,6 @@ from pushgp.cli.shared import (
     checkpoint_option,
     force_option,
     jobs_option,
-    json_number,
     json_option,
     printable,
     rule_option,
@@ -55,12 +54,12 @@ def resume(run: str, as_json: bool, **options: Any) -> None:
     """Continue RUN from its last checkpoint. A new budget counts from the run's start."""
     from pushgp.cli.evolve import show_run
     from pushgp.cli.progress import live_progress
-    from pushgp.runs.program_search import Run
+    from pushgp.runs.problem_search import Ending
     from pushgp.runs.resume import resume as resume_run
 
     with live_progress() as listener:
         result = resume_run(run, listener=listener, **options)
-    if isinstance(result, Run):
+    if isinstance(result, Ending):
         show_run(result, as_json)
     else:
         from pushgp.cli.regress_run import show_fits
@@ -108,7 +107,7 @@ def predict(
             rows = predictions if count > 1 else zip(predictions, *ends.values(), strict=True)
             write_csv(file, [*header, *ends], rows)
     if as_json:
-        write_json({"predictions": [json_number(value) for value in predictions], **ends})
+        write_json({"predictions": predictions, **ends})
 
 
 @click.command(epilog="Example: pushgp export run.db --format c --out formula.c")
@@ -169,7 +168,6 @@ def lineage(
     refusals = totals.get("refusals", {rule: int(n) for rule, n in saved.refusals.sum().items()})
     if as_json:
         census = {"births": int(births), "refusals": refusals} if refusals else None
-        steps = [{key: json_number(value) for key, value in step.items()} for step in steps]
         write_json({"lineage": steps, "measures": measures, "census": census})
         return
     show_lineage(steps)

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_JSON_WORDS = ("null", "true", "false")
 
 Command = Callable[..., None]
 
@@ -17,7 +16,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Write one JS
 seed_option = click.option("--seed", default=0, help="Seeds every random choice.")
 engine_option = click.option(
     "--engine",
-    type=click.Choice(["tree", "push", "autopush", "pushpop"]),
+    type=click.Choice(["tree", "push", "autopush", "pushpop", "ga"]),
     help="[default: the problem's first]",
 )
 
@@ -47,6 +46,7 @@ force_option = click.option("--force", is_flag=True, help="Replace the file if i
 without_option = click.option(
     "--without", metavar="NAME", multiple=True, help="Leave a primitive out."
 )
+length_option = click.option("--length", type=int, help="The same as --set length=N: so many bits.")
 rule_option = click.option(
     "--rule", "rules", metavar="FILE.py:NAME", multiple=True, help="Your own rule on births."
 )
@@ -106,8 +106,14 @@ def search_parameters(flags: dict[str, Any]) -> dict[str, Any]:
     """Take the flags that were given for the search out of `flags`."""
     if rules := flags.pop("rules", ()):
         flags["settings"]["extra_rules"] = list(rules)
+    take_length(flags)
     given = {name: flags.pop(name, None) for name in _SEARCH}
     return {name: value for name, value in given.items() if value is not None}
+
+
+def take_length(flags: dict[str, Any]) -> None:
+    if (length := flags.pop("length", None)) is not None:
+        flags["settings"]["length"] = length
 
 
 def _read_settings(_context: object, _option: object, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -115,22 +121,25 @@ def _read_settings(_context: object, _option: object, pairs: tuple[str, ...]) ->
     for pair in pairs:
         key, _, value = pair.partition("=")
         try:
-            is_word = re.fullmatch(r"[^\W\d][\w-]*", value) and value not in _JSON_WORDS
-            settings[key] = value if is_word else json.loads(value)
+            settings[key] = json.loads(value, parse_constant=str)
         except (ValueError, RecursionError):
-            message = (
-                f"{pair[:60]!r} is not KEY=VALUE, with a word, a number or a [list] as the value"
-            )
-            raise click.BadParameter(message) from None
+            if not re.match(r'[^\[{"]', value):
+                message = f"{pair[:60]!r} is not KEY=VALUE, with text, a number or a [list]"
+                raise click.BadParameter(message) from None
+            settings[key] = value
     return settings
 
 
 def write_json(result: dict[str, Any]) -> None:
-    click.echo(json.dumps(result, default=str, allow_nan=False))
+    click.echo(json.dumps(_finite(result), default=str, allow_nan=False))
 
 
-def json_number(value: Any) -> Any:
+def _finite(value: Any) -> Any:
     """JSON has no infinity or NaN, so they are written as text."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 

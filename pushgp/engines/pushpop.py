@@ -1,7 +1,7 @@
 """Pushpop, as Spector (2010) describes it: each fitness case leaves a potential child."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Pushpop(Autoconstruction):
     ) -> Conception:
         """An execution is repeatable, so a chosen case is run again and the others' not stored."""
         genomes, parents = nursery.population.genomes, nursery.parents[slots]
-        testing = replace(stage, generation=stage.generation - 1, name="evaluate")
+        testing = stage._replace(generation=stage.generation - 1, name="evaluate")
         builders = self.builders(genomes, parents, testing.key)
         cases = stage.generator().integers(self.surroundings.inputs.rows, size=len(slots))
         builders.with_cases(np.asarray(cases, np.intp))

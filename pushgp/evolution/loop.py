@@ -17,7 +17,6 @@ from pushgp.evolution.stage import Stage
 from pushgp.push.threads import thread_count
 
 MAX_POPULATION = 1_000_000
-PROGRESS = 0.9  # an error must fall below this share of the record to put a restart off
 
 StopReason = Literal["solved", "generations", "evaluations", "time"]
 
@@ -37,9 +36,9 @@ class Budget:
         if self.seconds is not None:
             check_number("the time limit", self.seconds, 0, 1e9)
 
-    def or_evaluations(self, default: int) -> "Budget":
-        """This budget or, if it sets no limit, one of so many evaluations."""
-        return Budget(evaluations=default) if self == Budget() else self
+    def or_else(self, default: "Budget") -> "Budget":
+        """This budget, unless it sets no limit."""
+        return default if self == Budget() else self
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ class Evolution:
                 ancestry.prune(population.ids)
 
             stalled += 1
-            if (standing := self.problem.standing(population)) < record * PROGRESS:
+            if self.problem.is_progress(standing := self.problem.standing(population), record):
                 record, stalled = standing, 0
             evaluations += scored
             before, seconds = seconds, time.perf_counter() - began
@@ -147,7 +146,7 @@ class Evolution:
                 return
 
     def _run(self, name: str, stage: Stage, *arguments: Any) -> Any:
-        return self.stages[name](*arguments, replace(stage, name=name))
+        return self.stages[name](*arguments, stage.named(name))
 
     def _breed(
         self, stage: Stage, population: Population, most: int, newcomers: Genomes | None
@@ -184,7 +183,7 @@ class Evolution:
         errors = np.asarray(given, np.float64)
         if errors.ndim not in (1, 2) or len(errors) != len(genomes):
             raise InputError(f"{len(genomes)} genomes were given errors of shape {errors.shape}")
-        if (errors < 0).any():
+        if not self.problem.has_signed_errors and (errors < 0).any():
             raise InputError(f"errors count from 0 up, but one is {np.nanmin(errors)}")
         errors = np.fmin(errors, np.inf)  # in place of NaN
         if errors.ndim == 1:

@@ -1,4 +1,4 @@
-"""The ways of choosing parents, which every engine offers."""
+"""The ways of choosing parents, which the engines share."""
 
 from collections.abc import Callable
 
@@ -17,6 +17,23 @@ def check_selection(selection: str, tournament_size: int) -> None:
     check_count("tournament_size", tournament_size, 1, 10_000)
     if selection not in SELECTIONS:
         raise unknown("selection", selection, SELECTIONS)
+
+
+def in_proportion(payoffs: Errors, count: int, stage: Stage) -> Indices:
+    """The roulette wheel."""
+    return _on_wheel(payoffs, stage.generator().random(count))
+
+
+def by_quota(payoffs: Errors, count: int, stage: Stage) -> Indices:
+    """Each gets its expected number of places, rounded up or down: evenly spaced pointers."""
+    generator = stage.generator()
+    return _on_wheel(payoffs, (generator.permutation(count) + generator.random()) / count)
+
+
+def _on_wheel(payoffs: Errors, pointers: Errors) -> Indices:
+    ends = np.cumsum(payoffs if payoffs.any() else np.ones(len(payoffs)))
+    places: Indices = ends[:-1].searchsorted(pointers * ends[-1], side="right")
+    return places
 
 
 def choose_pairs(
@@ -39,8 +56,9 @@ def choose_pairs(
     if selection == "tournament":
         winners = tournaments(scores(population), draws, tournament_size, stage)
     elif selection == "proportionate":
-        fitness = 1 / (1 + population.errors) + np.finfo(float).tiny  # Koza's adjusted fitness
-        winners = stage.generator().choice(len(fitness), draws, p=fitness / fitness.sum())
+        winners = in_proportion(
+            1 / (1 + population.errors), draws, stage
+        )  # Koza's adjusted fitness
     elif population.case_errors is None:
         raise InputError(f"{selection} needs a problem that gives an error for each case")
     else:

@@ -15,6 +15,9 @@ class Objective(ABC):
     """Says how good genomes are."""
 
     cases_change = False  # if they do, survivors are scored again with each generation
+    has_signed_errors = (
+        False  # if so, errors may be below 0, and `is_solved` must say what is enough
+    )
 
     @abstractmethod
     def evaluate(self, genomes: Genomes, stage: Stage) -> ArrayLike:
@@ -27,6 +30,9 @@ class Objective(ABC):
     def standing(self, population: Population) -> float:
         """What must keep falling to put a restart off."""
         return float(population.errors.min())
+
+    def is_progress(self, standing: float, record: float) -> bool:
+        return standing < 0.9 * record
 
     def is_solved(self, population: Population) -> bool:
         return bool(population.errors.min() == 0)
@@ -62,15 +68,17 @@ class Engine(Protocol):
     def vary(self, genomes: Genomes, parents: Indices, stage: Stage) -> Genomes:
         """A child for each row of parents."""
 
+    def texts(self, genomes: Genomes) -> list[str]:
+        """What each stands for, as text."""
+
+    @property
+    def notation(self) -> Any:
+        """Has `export` and `adopt`, which turn genomes into lasting data and back."""
+
+
+class ProgramEngine(Engine, Protocol):
     def express(self, genomes: Genomes, stage: Stage) -> Programs:
         """The Push programs that genomes stand for."""
 
     def program(self, genomes: Genomes, index: int) -> Program:
         """One genome's program, as users see it."""
-
-    def texts(self, genomes: Genomes) -> list[str]:
-        """All their programs, as text."""
-
-    @property
-    def notation(self) -> Any:
-        """Has `export` and `adopt`, which turn genomes into lasting data and back."""

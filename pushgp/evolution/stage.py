@@ -1,7 +1,7 @@
 """What each stage of a generation is given to work with."""
 
-from dataclasses import dataclass, replace
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from pushgp.interpreter import Job
 from pushgp.push.threads import run_job
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     """One stage of one generation: its own randomness, and the run's threads."""
 
     seed: int
@@ -28,9 +27,12 @@ class Stage:
         digest = blake2b(f"{self.seed} {self.generation} {self.name}".encode(), digest_size=8)
         return int.from_bytes(digest.digest())
 
+    def named(self, name: str) -> "Stage":
+        return Stage(self.seed, self.generation, name, *self[3:])
+
     def part(self, name: str) -> "Stage":
         """The same, with other random numbers."""
-        return replace(self, name=f"{self.name} {name}")
+        return self.named(f"{self.name} {name}")
 
     def generator(self) -> np.random.Generator:
         """Random numbers for a stage written in Python. Each call starts the stream again."""

@@ -28,7 +28,32 @@ class Score(NamedTuple):
     cases: int
 
 
-class BaseProblem(ABC):
+class Frame(NamedTuple):
+    move: int
+    action: str | None  # None in the first frame
+    error: float
+    picture: str
+
+
+class Searchable(ABC):
+    """A problem of any kind."""
+
+    contents: Mapping[str, Any] = {}  # in place of options that name a file, for the run file
+
+    @property
+    @abstractmethod
+    def engines(self) -> list[str]:
+        """The first is the default."""
+
+    @abstractmethod
+    def settings_for(self, engine: str) -> Mapping[str, Any]: ...
+
+    def check_engine(self, engine: str) -> None:
+        if engine not in self.engines:
+            raise InputError(f"this problem is for the engines {', '.join(self.engines)}")
+
+
+class BaseProblem(Searchable):
     """`settings` holds, by engine, what suits this problem better than the usual defaults."""
 
     primitives: PrimitiveSet | None
@@ -43,10 +68,8 @@ class BaseProblem(ABC):
     @abstractmethod
     def __len__(self) -> int: ...
 
-    @property
-    @abstractmethod
-    def engines(self) -> list[str]:
-        """The first is the default."""
+    def settings_for(self, engine: str) -> Mapping[str, Any]:
+        return self.settings.get(engine, {})
 
     @abstractmethod
     def atoms(self, cases: Indices) -> dict[str, float]:
@@ -90,10 +113,6 @@ class BaseProblem(ABC):
     def refute(self, program: Program, seed: int, threads: int) -> Self | None:
         """This problem with one more case, on which the program fails; None if there is none."""
         return None
-
-    def check_engine(self, engine: str) -> None:
-        if engine not in self.engines:
-            raise InputError(f"this problem is for the engines {', '.join(self.engines)}")
 
     def instruction_for(self, name: str) -> str:
         """The Push atom that a user means by a name."""

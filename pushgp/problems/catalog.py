@@ -6,40 +6,53 @@ from inspect import signature
 from typing import Any
 
 from pushgp.errors import InputError, unknown
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Searchable
 from pushgp.push.user_files import variables_of
 
-# The module of each, and the first arguments of its `make`. Any others are the problem's options.
+_PROGRAMS = ("blocks", "cubic", "kepler", "odd", "quartic", "sextic", "santa-fe")
+_STRINGS = (
+    *("onemax", "schemata", "linkage", "seasons", "niches", "recogniser", "false-peak"),
+    *("twin-peaks", "image-compression", "process-graph", "threshold-network", "enzymes"),
+    *("uncorrelated", "network-weights", "network-architecture", "learning-rule"),
+)
+
+# What makes each, and its first arguments. Any others are the problem's options.
 BUILT_IN: dict[str, tuple[str, tuple[int, ...]]] = {
-    **{name: (name, ()) for name in ("blocks", "cubic", "kepler", "odd", "quartic", "sextic")},
-    "santa-fe": ("santa_fe", ()),
-    "multiplexer-6": ("multiplexer", (2,)),
-    "multiplexer-11": ("multiplexer", (3,)),
-    **{f"parity-{bits}": ("parity", (bits,)) for bits in range(3, 12)},
+    **{name: (f"{name.replace('-', '_')}.make", ()) for name in _PROGRAMS},
+    "multiplexer-6": ("multiplexer.make", (2,)),
+    "multiplexer-11": ("multiplexer.make", (3,)),
+    **{f"parity-{bits}": ("parity.make", (bits,)) for bits in range(3, 12)},
+    **{name: (f"strings.{name.replace('-', '_')}.make", ()) for name in _STRINGS},
+    **{name: (f"strings.real_functions.{name}", ()) for name in ("powers", "rastrigin")},
+    "tracker-fsa": ("strings.tracker.make", (False,)),
+    "tracker-ann": ("strings.tracker.make", (True,)),
+    "prisoners-dilemma": ("strings.prisoners.make", ()),
+    "prisoners-tournament": ("strings.tournament.make", ()),
+    "sorting-network": ("strings.sorting.make", ()),
 }
 
 
-def options_of(problem: BaseProblem | str) -> list[str]:
+def options_of(problem: Searchable | str) -> list[str]:
     if not isinstance(problem, str) or problem not in BUILT_IN:
         return []
     return list(signature(_maker(problem)).parameters)[len(BUILT_IN[problem][1]) :]
 
 
 def _maker(name: str) -> Any:
-    return import_module(f"pushgp.problems.{BUILT_IN[name][0]}").make
+    module, _, function = BUILT_IN[name][0].rpartition(".")
+    return getattr(import_module(f"pushgp.problems.{module}"), function)
 
 
-def find_problem(problem: BaseProblem | str, **options: Any) -> BaseProblem:
+def find_problem(problem: Searchable | str, **options: Any) -> Any:
     """A built-in problem, such as `find_problem("blocks", goal="PYTHON")`; or `file.py:name`."""
     for option in options.keys() - options_of(problem):
         if not options_of(problem):
             raise InputError(f"this problem has no options, so {option!r:.40} cannot be set")
         raise unknown("option", option, options_of(problem))
-    if isinstance(problem, BaseProblem):
+    if isinstance(problem, Searchable):
         return problem
     if isinstance(problem, str) and problem in BUILT_IN:
-        found: BaseProblem = _maker(problem)(*BUILT_IN[problem][1], **options)
-        return found
+        return _maker(problem)(*BUILT_IN[problem][1], **options)
     path, _, name = str(problem).rpartition(":")
     if not path.endswith(".py"):
         raise InputError(f"{unknown('problem', problem, BUILT_IN)} (or give file.py:name)")
@@ -49,8 +62,14 @@ def find_problem(problem: BaseProblem | str, **options: Any) -> BaseProblem:
     return problems[name]
 
 
-def problems_in(path: str) -> Mapping[str, BaseProblem]:
-    problems = {name: p for name, p in variables_of(path).items() if isinstance(p, BaseProblem)}
+def is_for_strings(problem: Searchable | str) -> bool:
+    if isinstance(problem, str) and problem in BUILT_IN:
+        return BUILT_IN[problem][0].startswith("strings.")
+    return "ga" in find_problem(problem).engines
+
+
+def problems_in(path: str) -> Mapping[str, Searchable]:
+    problems = {name: p for name, p in variables_of(path).items() if isinstance(p, Searchable)}
     if not problems:
         raise InputError(f"{path} defines no Problem")
     return problems

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from pushgp.errors import InputError
 from pushgp.interpreter import DEFINITIONS, Columns, Ending, Execution, World
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Frame, Searchable
 from pushgp.problems.catalog import find_problem
+from pushgp.problems.strings.base import StringProblem
 from pushgp.problems.worlds import WorldProblem
 from pushgp.push.custom import blame
 from pushgp.push.programs import Program
@@ -15,22 +16,18 @@ from pushgp.push.programs import Program
 _LAST_CASE = object()
 
 
-class Frame(NamedTuple):
-    move: int
-    action: str | None  # None in the first frame
-    error: float
-    picture: str
-
-
 def replay(
-    problem: BaseProblem | str,
+    problem: Searchable | str,
     program: Program | str,
     case: Any = _LAST_CASE,
     *,
     push_code: bool = False,
 ) -> list[Frame]:
     """The world at the start, and after each move. By default it starts from the last case."""
-    found = world_problem(find_problem(problem))
+    named = find_problem(problem)
+    if isinstance(named, StringProblem) and (frames := named.frames(str(program))):
+        return frames
+    found = world_problem(named)
     program, case = found.read(program), found.cases[-1] if case is _LAST_CASE else case
     table, interpreter = found.world.case_table([case]), found.interpreter_for(program.is_tree)
     execution = Execution(program, interpreter, Columns([], [[]]), {}, 0, push_code)
@@ -49,7 +46,7 @@ def replay(
     return frames
 
 
-def world_problem(problem: BaseProblem) -> WorldProblem:
+def world_problem(problem: Searchable) -> WorldProblem:
     if not isinstance(problem, WorldProblem):
         raise InputError("this problem has no world to show; `pushgp exec --trace` shows stacks")
     return problem

@@ -421,7 +421,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def budget(self) -> Budget:
         budget = Budget(self.max_generations, self.max_evaluations, self.max_time)
-        return budget.or_evaluations(DEFAULT_EVALUATIONS)
+        return budget.or_else(Budget(evaluations=DEFAULT_EVALUATIONS))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An estimator that version 0.2 fitted has bare trees, and fewer parameters."""

@@ -1,17 +1,14 @@
 """An experiment's named conditions, from a TOML file."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
+from pushgp.documents import FilePath, read_toml
 from pushgp.engines.autopush import AutoPush
 from pushgp.errors import InputError, unknown
 from pushgp.runs.autoconstruction import setting_names
-from pushgp.runs.run_file import FilePath
 
-MOST_BYTES = 2**20
 # The command line's words for a search's options. Any other key is a setting.
 OPTIONS = {
     **{name: name for name in ("engine", "preset", "without")},
@@ -22,14 +19,7 @@ OPTIONS = {
 
 def read_conditions(path: FilePath) -> dict[str, dict[str, Any]]:
     """Each table is a condition. Keys above the first table are for all of them."""
-    try:
-        if Path(path).stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is larger than the limit of 1 MiB")
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+    document = read_toml(path)
     dotted = setting_names(AutoPush)  # TOML reads `size.most = 40` as a table too
     tables = {
         name: table

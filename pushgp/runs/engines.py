@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from pushgp.engines.autoconstruction import Autoconstruction
 from pushgp.engines.autopush import AutoPush
+from pushgp.engines.ga.engine import GeneticEngine
 from pushgp.engines.push import PushEngine
 from pushgp.engines.pushpop import Pushpop
 from pushgp.engines.tree import TreeEngine
 from pushgp.errors import InputError, unknown
+from pushgp.evolution.loop import Budget
 from pushgp.evolution.population import Indices
 from pushgp.evolution.problem import Engine
 from pushgp.problems.base import BaseProblem
@@ -62,7 +64,8 @@ class Kind(NamedTuple):
     settings: set[str]
     population_size: int = 1000
     patience: int | None = 300
-    evaluations: int = 5_000_000  # without any other budget
+    budget: Budget = Budget(evaluations=5_000_000)
+    keeps_lineage: bool = True
 
 
 def _bred(engine: type, set_up: Callable[..., Engine]) -> Kind:
@@ -72,7 +75,8 @@ def _bred(engine: type, set_up: Callable[..., Engine]) -> Kind:
 
 def _self_built(engine: type[Autoconstruction], patience: int) -> Kind:
     set_up = partial(autoconstruction.set_up, engine)
-    return Kind(set_up, autoconstruction.setting_names(engine), 3000, patience, 10_000_000)
+    budget = Budget(evaluations=10_000_000)
+    return Kind(set_up, autoconstruction.setting_names(engine), 3000, patience, budget)
 
 
 ENGINES = {
@@ -80,4 +84,10 @@ ENGINES = {
     "tree": _bred(TreeEngine, _tree),
     "autopush": _self_built(AutoPush, 60),
     "pushpop": _self_built(Pushpop, 300),
+    "ga": Kind(
+        lambda problem, *_, **settings: GeneticEngine(encoding=problem, **settings),
+        {field.name for field in fields(GeneticEngine)} - {"encoding"},
+        patience=None,
+        keeps_lineage=False,
+    ),
 }

@@ -2,18 +2,22 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
+from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from pushgp.errors import InputError, check_not_read
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Searchable
 from pushgp.problems.cases import Problem
+from pushgp.problems.strings.functions import FunctionProblem
 from pushgp.runs.case_files import read_cases
 from pushgp.runs.islands import Archipelago, search_on_islands
-from pushgp.runs.program_search import ProgramSearch, Run
+from pushgp.runs.program_search import Run
+from pushgp.runs.recipes import search_for
 from pushgp.runs.recorder import Recorder, Recording, conduct
 from pushgp.runs.searches import Listener, Search
+from pushgp.runs.string_search import StringRun
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,13 +26,15 @@ if TYPE_CHECKING:
 KEEP_BACK = 0.2
 
 
-def evolve(problem: BaseProblem | str, engine: str | None = None, **options: Any) -> Run:
-    """Search for a program that solves a problem. Ctrl-C ends it, and keeps the best so far.
+def evolve(problem: Searchable | str, engine: str | None = None, **options: Any) -> Any:
+    """Search for a program, which gives a `Run`; or for a string, which gives a `StringRun`.
 
+    Ctrl-C ends it, and keeps the best so far.
     Options are `seed`, `n_jobs`, `population_size` and `preset`, and these:
 
     max_time, max_evaluations, max_generations
-        With none, it takes five million evaluations, or ten for autoconstruction.
+        With none, it takes five million evaluations, or ten for autoconstruction; a problem for
+        the engine ga has a budget of its own.
     settings
         The engine's, a built-in problem's options, `patience` and `lineage`.
     without
@@ -44,7 +50,20 @@ def evolve(problem: BaseProblem | str, engine: str | None = None, **options: Any
     """
     check_not_read(options.get("out"), str(problem).rpartition(":")[0])
     manner = take_manner(options)
-    run: Run = carry_out(ProgramSearch(problem, engine, **options), *manner)
+    return carry_out(search_for(problem, engine, **options), *manner)
+
+
+def optimize(function: Callable[..., Any], **options: Any) -> StringRun:
+    """Find the least of a function, or the greatest: `optimize(f, bounds=[(-5, 5)] * 3)`.
+
+    Options are those of `FunctionProblem`, and those of `evolve`.
+    """
+    own = {
+        name: options.pop(name)
+        for name in [*options]
+        if name in signature(FunctionProblem).parameters
+    }
+    run: StringRun = evolve(FunctionProblem(function, **own), **options)
     return run
 
 
@@ -63,7 +82,8 @@ def synthesize(
         rows, names, columns = read_cases(cases)
         cases = Problem(rows, names=names, input_names=columns)
     problem = cases if isinstance(cases, Problem) else Problem(cases)
-    return evolve(problem, keep_back=keep_back, **options)
+    run: Run = evolve(problem, keep_back=keep_back, **options)
+    return run
 
 
 def regress(

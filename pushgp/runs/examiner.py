@@ -10,7 +10,7 @@ import numpy as np
 
 from pushgp.errors import check_number, unknown
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
-from pushgp.evolution.problem import Engine, Objective
+from pushgp.evolution.problem import Objective, ProgramEngine
 from pushgp.evolution.sampling import farthest_first
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import Programs
@@ -49,7 +49,7 @@ class Examiner(Objective):
     def __init__(
         self,
         problem: BaseProblem,
-        engine: Engine,
+        engine: ProgramEngine,
         sampling: Sampling,
         training: Indices,
         kept_back: Indices,

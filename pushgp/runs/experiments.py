@@ -12,8 +12,9 @@ from typing import Any
 
 import pandas as pd
 
+from pushgp.documents import FilePath
 from pushgp.errors import InputError, check_count, check_seed, unknown
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Searchable
 from pushgp.push.threads import thread_count
 from pushgp.runs import run_file
 from pushgp.runs.conditions import OPTIONS, read_conditions
@@ -23,10 +24,9 @@ from pushgp.runs.exports import new_file, write_csv
 from pushgp.runs.islands import Archipelago
 from pushgp.runs.outcomes import COLUMNS, Outcome
 from pushgp.runs.own_code import OwnCode, problem_name
-from pushgp.runs.program_search import ProgramSearch
-from pushgp.runs.recipes import search_from
+from pushgp.runs.problem_search import ProblemSearch
+from pushgp.runs.recipes import search_for, search_from
 from pushgp.runs.recorder import Recording
-from pushgp.runs.run_file import FilePath
 
 MOST_RUNS = 100_000
 RESULTS = "results.csv"
@@ -35,7 +35,7 @@ Conditions = Mapping[str, Mapping[str, Any]]
 
 
 def experiment(
-    problem: BaseProblem | str,
+    problem: Searchable | str,
     runs: int = 10,
     conditions: Conditions | FilePath | None = None,
     *,
@@ -113,10 +113,10 @@ def replicate(
 
 
 def _searches(
-    problem: BaseProblem | str, conditions: Conditions, shared: dict[str, Any]
-) -> dict[str, ProgramSearch]:
+    problem: Searchable | str, conditions: Conditions, shared: dict[str, Any]
+) -> dict[str, ProblemSearch]:
     """Every condition is checked before any runs."""
-    searches: dict[str, ProgramSearch] = {}
+    searches: dict[str, ProblemSearch] = {}
     if not isinstance(conditions, Mapping) or not all(
         isinstance(c, Mapping) for c in conditions.values()
     ):
@@ -135,7 +135,7 @@ def _searches(
             raise InputError(f"two conditions are named {name}, apart from the letters' case")
         settings = {**(shared.get("settings") or {}), **(own.get("settings") or {})}
         try:
-            searches[name] = ProgramSearch(problem, **{**shared, **own, "settings": settings})
+            searches[name] = search_for(problem, **{**shared, **own, "settings": settings})
         except InputError as error:
             raise InputError(f"in the condition {name}: {error}" if own else str(error)) from None
     return searches

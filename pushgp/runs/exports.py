@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pushgp.errors import InputError, StorageError
 
 if TYPE_CHECKING:
-    from pushgp.runs.run_file import FilePath
+    from pushgp.documents import FilePath
     from pushgp.runs.saved import SavedRun
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pushgp.errors import InputError
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Searchable
 from pushgp.problems.cases import Problem
 from pushgp.problems.catalog import BUILT_IN
+from pushgp.problems.strings.base import StringProblem
 from pushgp.problems.worlds import WorldProblem
 
 Rule = Callable[..., Any] | str
@@ -19,7 +20,7 @@ Rule = Callable[..., Any] | str
 class OwnCode(NamedTuple):
     """As a user gives it, never as a file does."""
 
-    problem: BaseProblem | str | None = None
+    problem: Searchable | str | None = None
     rules: Sequence[Rule] = ()
     may_differ: bool = False
     functions: Sequence[Rule] = ()  # a regression's own operators, then its own loss
@@ -43,7 +44,7 @@ def problem_name(described: Mapping[str, Any]) -> str:
     return str(described.get("built_in") or described.get("code", {}).get("name") or "your cases")
 
 
-def describe_problem(problem: BaseProblem | str) -> dict[str, Any]:
+def describe_problem(problem: Searchable | str) -> dict[str, Any]:
     """One of `built_in`, `cases` or `code`."""
     if isinstance(problem, str):
         return {"built_in": problem} if problem in BUILT_IN else {"code": signature(problem)}
@@ -63,6 +64,8 @@ def signature(code: Any) -> dict[str, str]:
         parts = [code.inputs, code.outputs, code.measure, code.primitives]
     elif isinstance(code, WorldProblem):
         parts = [len(code), type(code.world), code.primitives]
+    elif isinstance(code, StringProblem):
+        parts = code.identity
     name = getattr(code, "__name__", type(getattr(code, "world", code)).__name__)
     return {"name": name, "sha256": _hash("".join(map(_source, parts)).encode(errors="replace"))}
 
@@ -81,7 +84,7 @@ def _hash(data: bytes) -> str:
 
 
 def problem_for(
-    described: Mapping[str, Any], given: BaseProblem | str | None, may_differ: bool
+    described: Mapping[str, Any], given: Searchable | str | None, may_differ: bool
 ) -> Any:
     if "code" in described:
         check_same("problem", [described["code"]], [] if given is None else [given], may_differ)

@@ -8,8 +8,8 @@ from typing import Any
 from pushgp.engines.autoconstruction import Autoconstruction
 from pushgp.errors import InputError, unknown
 from pushgp.evolution.population import Indices
-from pushgp.evolution.problem import Engine
-from pushgp.problems.base import BaseProblem
+from pushgp.evolution.problem import ProgramEngine
+from pushgp.problems.base import BaseProblem, Searchable
 from pushgp.problems.catalog import find_problem, options_of
 from pushgp.push.values import listed
 from pushgp.runs.autoconstruction import on_fresh_seeds
@@ -24,7 +24,7 @@ class Plan:
 
     def __init__(
         self,
-        problem: BaseProblem | str,
+        problem: Searchable | str,
         engine: str | None,
         preset: str | None,
         settings: Mapping[str, Any] | None,
@@ -42,7 +42,7 @@ class Plan:
         self.engine_name = engine
         self._kind, self.preset = ENGINES[engine], preset_for(preset, engine)
         self._settings = {
-            **self.problem.settings.get(engine, {}),
+            **self.problem.settings_for(engine),
             **self.preset.get("settings", {}),
             **given,
         }
@@ -52,22 +52,24 @@ class Plan:
         for key in self._settings.keys() - known:
             raise unknown("setting", key, sorted({*known, *options}))
         self.patience = self._settings.pop("patience", self._kind.patience)
-        self.keeps_lineage = self._settings.pop("lineage", True)
-        self.population_size = self.preset.get("population_size", self._kind.population_size)
-        self.evaluations = self._kind.evaluations
+        self.keeps_lineage = self._settings.pop("lineage", self._kind.keeps_lineage)
+        usual = self.problem if engine == "ga" else self._kind  # strings' needs differ too widely
+        self.population_size = self.preset.get("population_size", usual.population_size)
+        self.budget = usual.budget
         names = [field.name for field in fields(Sampling) if field.name in self._settings]
         self._sampling = Sampling(**{name: self._settings.pop(name) for name in names})
         words = without.split() if isinstance(without, str) else listed(without, "without")
         self.without = list(map(str, words))
 
-    def engine(self, training: Indices) -> Engine:
+    def engine(self, training: Indices) -> Any:
         return self._kind.set_up(self.problem, training, self.without, **self._settings)
 
-    def judge(self, engine: Engine) -> BaseProblem:
+    def judge(self, engine: ProgramEngine) -> BaseProblem:
         """The problem, scoring programs by the engine's conventions."""
+        problem: BaseProblem = self.problem
         if isinstance(engine, Autoconstruction):
-            return self.problem.with_batches(partial(on_fresh_seeds, engine))
-        return self.problem
+            return problem.with_batches(partial(on_fresh_seeds, engine))
+        return problem
 
     def examiner(self, training: Indices, kept_back: Indices) -> Examiner:
         engine = self.engine(training)

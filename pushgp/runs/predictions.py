@@ -35,6 +35,8 @@ def predict(
         return formula_values(run, table, index=index, sheet=sheet, functions=functions)[0]
     if index is not None:
         raise InputError("--index picks a formula from a front, and this run found a program")
+    if "pictures" in run.exhibits:
+        raise InputError("this run found no formula or program to apply; `pushgp report` shows it")
     if "inputs" not in run.exhibits:
         raise InputError("this run's program acts on a world; `pushgp replay` shows it")
     if problem is not None:

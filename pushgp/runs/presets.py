@@ -26,6 +26,15 @@ _PAPER = {
         "patience": None,
     },
 }
+_SIMPLE = {"selection": "proportionate", "crossing": "points", "points": 1, "elite_share": 0}
+_GENETIC = {
+    "simple": _SIMPLE,
+    "holland": {**_SIMPLE, "selection": "quota", "mutation_decay": 0.25},
+    "one-at-a-time": {**_SIMPLE, "plan": "one-at-a-time", "mutation_decay": 0.1},
+    "walk": {"plan": "annealing", "temperature": 0},
+    "annealing": {"plan": "annealing"},
+    "gsa": {"plan": "gsa"},
+}
 
 # By name, then by engine; None stands for any.
 PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
@@ -39,6 +48,7 @@ PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
     "architecture": {"tree": {"settings": _ALTERING}},
     "paper": {"autopush": {"population_size": 5000, "settings": _PAPER}},
     "sexual": {"autopush": {"settings": {"sexual": True, "diversification": True}}},
+    **{name: {"ga": {"settings": settings}} for name, settings in _GENETIC.items()},
 }
 
 

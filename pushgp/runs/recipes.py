@@ -1,11 +1,19 @@
-"""Making a search again from its recipe."""
+"""Making a search, or making it again from its recipe."""
 
 from typing import Any
 
 from pushgp.evolution.loop import Budget
+from pushgp.problems.base import Searchable
+from pushgp.problems.catalog import is_for_strings
 from pushgp.runs.own_code import OwnCode, check_same, problem_for
+from pushgp.runs.problem_search import ProblemSearch
 from pushgp.runs.program_search import ProgramSearch
 from pushgp.runs.searches import BUDGET, Search
+from pushgp.runs.string_search import StringSearch
+
+
+def search_for(problem: Searchable | str, *engine: str | None, **options: Any) -> ProblemSearch:
+    return (StringSearch if is_for_strings(problem) else ProgramSearch)(problem, *engine, **options)
 
 
 def search_from(
@@ -22,6 +30,6 @@ def search_from(
         return TableSearch(dataset_of(data), **with_functions(parameters, code.functions))
     problem = problem_for(recipe["problem"], code.problem, code.may_differ)
     parameters["settings"] = {**parameters["settings"], "extra_rules": list(code.rules)}
-    search = ProgramSearch(problem, **parameters)
+    search = search_for(problem, **parameters)
     search.evolution.budget = Budget(*(parameters[name] for name in BUDGET.values()))  # no preset's
     return search

@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.lib.introspect import opt_func_info
 
+from pushgp.documents import FilePath
 from pushgp.errors import check_flag, check_number
-from pushgp.evolution.diversity import behaviour_hashes, count_distinct, genome_hashes, tally
+from pushgp.evolution.diversity import behaviour_hashes, count_distinct, tally
 from pushgp.evolution.loop import Generation
 from pushgp.evolution.population import Genomes, Indices
 from pushgp.runs import run_file
 from pushgp.runs.digests import Digest
 from pushgp.runs.parcels import Parcel, pack, write_arrays
-from pushgp.runs.run_file import FilePath
 from pushgp.runs.searches import Listener, Search
 
 FIRST_CHECKPOINT = 2.0  # seconds; later ones are at least as far apart
@@ -75,10 +75,7 @@ class Recorder:
         genomes, errors, execute = population.genomes, population.errors, self.connection.execute
         founders = tally(np.sort(ancestry.founders_of(population.ids)))
         by_case = errors[:, None] if population.case_errors is None else population.case_errors
-        if genomes.history is None:
-            programs = genome_hashes(genomes.genes, genomes.lengths)
-        else:
-            programs = genomes.history["hash"].copy()
+        programs = self.search.hashes(genomes)
         row = (
             *(
                 generation.number,

@@ -7,22 +7,22 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from typing import Any
 
+from pushgp.documents import FilePath
 from pushgp.errors import InputError
 from pushgp.evolution.loop import Budget
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import Searchable
 from pushgp.runs import run_file
 from pushgp.runs.islands import Archipelago, saved_islands, search_on_islands
 from pushgp.runs.own_code import OwnCode, Rule
 from pushgp.runs.parcels import Parcel, read_arrays, unpack
 from pushgp.runs.recipes import search_from
 from pushgp.runs.recorder import Recorder, Recording, conduct, describe_build
-from pushgp.runs.run_file import FilePath
 from pushgp.runs.searches import Listener
 
 
 def resume(
     path: FilePath,
-    problem: BaseProblem | str | None = None,
+    problem: Searchable | str | None = None,
     *,
     rules: Sequence[Rule] = (),
     functions: Sequence[Rule] = (),

@@ -1,7 +1,6 @@
 """The run file: one SQLite database. docs/run-files.md describes its tables."""
 
 import json
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Set
@@ -9,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from pushgp.documents import FilePath
 from pushgp.errors import InputError, StorageError
 from pushgp.runs.digests import TABLES, Digest, digest_of
 from pushgp.runs.parcels import write_arrays
@@ -16,8 +16,6 @@ from pushgp.runs.parcels import write_arrays
 APPLICATION_ID = int.from_bytes(b"PuGP")
 FORMAT_VERSION = 1
 WAIT_SECONDS = 5.0  # for another process to finish with the file
-
-FilePath = str | os.PathLike[str]
 
 SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL, checksum INTEGER)",

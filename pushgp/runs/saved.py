@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pushgp.documents import FilePath
 from pushgp.engines.history import improvements_along
 from pushgp.errors import InputError, check_not_read, unknown
 from pushgp.evolution.pedigrees import line_to
@@ -20,7 +21,6 @@ from pushgp.runs import run_file
 from pushgp.runs.exports import FORMATS, new_file
 from pushgp.runs.parcels import Parcel, read_arrays, unpack
 from pushgp.runs.phylogeny import Phylogeny
-from pushgp.runs.run_file import FilePath
 
 _INDIVIDUAL = "id, parent, mate, founder, generation, error, size, program"
 

@@ -6,8 +6,10 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pushgp.evolution.ancestry import Ancestry
+from pushgp.evolution.diversity import genome_hashes
 from pushgp.evolution.loop import Evolution, Generation
 from pushgp.evolution.population import Brood, Census, Genomes, Population
 from pushgp.runs.own_code import OwnCode
@@ -64,6 +66,12 @@ class Search(ABC):
 
     @abstractmethod
     def texts(self, genomes: Genomes) -> list[str]: ...
+
+    def hashes(self, genomes: Genomes) -> NDArray[np.uint64]:
+        """Equal for equal programs."""
+        if genomes.history is None:
+            return genome_hashes(genomes.genes, genomes.lengths)
+        return genomes.history["hash"].copy()
 
     @abstractmethod
     def finish(self, interrupted: bool) -> Any:

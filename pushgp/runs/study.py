@@ -13,7 +13,7 @@ from pushgp.errors import InputError, check_count, check_seed
 from pushgp.evolution.population import Genomes
 from pushgp.evolution.stage import Stage
 from pushgp.interpreter import discrepancy_of
-from pushgp.problems.base import BaseProblem
+from pushgp.problems.base import AUTOCONSTRUCTIVE, BaseProblem, Searchable
 from pushgp.push.differences import common_form, difference, kind_of_change, words_of
 from pushgp.push.programs import Program
 from pushgp.push.symbols import GENE
@@ -24,7 +24,7 @@ MOST_CHILDREN = 10_000
 
 
 def score(
-    problem: BaseProblem | str,
+    problem: Searchable | str,
     program: Program | str,
     engine: str | None = None,
     *,
@@ -34,6 +34,8 @@ def score(
 ) -> Any:
     """Its `error`, `hits` and `cases`. Under autoconstruction, its worst on many seeds."""
     plan = Plan(problem, engine, preset, settings)
+    if plan.engine_name == "ga":
+        return plan.problem.score(program, thread_count(n_jobs))
     parsed = plan.problem.read(program, engine)
     return plan.judge(plan.engine(plan.problem.distinct)).score(parsed, thread_count(n_jobs))
 
@@ -81,9 +83,9 @@ def children(
 ) -> Litter:
     """Sample a program's children, before any rule. The problem gives the atoms and inputs."""
     plan = Plan(problem, engine, preset, settings, without)
-    breeder, parent = plan.engine(plan.problem.distinct), plan.problem.read(program, "push")
-    if not isinstance(breeder, Autoconstruction):
+    if plan.engine_name not in AUTOCONSTRUCTIVE:
         raise InputError(f"programs build children under autopush and pushpop, not {engine}")
+    breeder, parent = plan.engine(plan.problem.distinct), plan.problem.read(program, "push")
     return litter_of(breeder, parent, count, seed)
 
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pushgp.documents import FilePath
 from pushgp.errors import InputError, check_not_read, unknown
 from pushgp.runs.experiments import open_experiment
 from pushgp.runs.exports import new_file
 from pushgp.runs.report.charts import Chart, as_address
 from pushgp.runs.report.pages import experiment_page, run_page
-from pushgp.runs.run_file import FilePath, reading
+from pushgp.runs.run_file import reading
 from pushgp.runs.saved import open_run
 
 FIGURE_FORMATS = ("svg", "pdf")

@@ -2,6 +2,7 @@
 
 import warnings
 from base64 import b64encode
+from contextlib import AbstractContextManager
 from io import BytesIO, StringIO
 
 import matplotlib
@@ -48,6 +49,8 @@ class Chart:
     def spread_errors(self, values: object) -> None:
         """A log scale, with room for 0, if the errors span decades."""
         errors = np.asarray(values, float)
+        if (errors < 0).any():
+            return
         positive = errors[np.isfinite(errors) & (errors > 0)]
         if len(positive) and positive.max() > 100 * positive.min():
             self.axes.set_yscale("symlog", linthresh=max(positive.min(), positive.max() * 1e-30))
@@ -55,17 +58,26 @@ class Chart:
 
     def image(self, kind: str = "svg") -> bytes:
         if kind not in self._images:
-            # Text stays text, so that the reader's fonts draw any script.
-            with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Glyph|Matplotlib currently|constrained_layout")
-                self.figure.savefig(file := BytesIO(), format=kind, metadata={"Creator": "pushgp"})
-            self._images[kind] = file.getvalue()
+            self._images[kind] = image_of(self.figure, kind)
         return self._images[kind]
 
     def csv(self) -> bytes:
         rows = self.data.astype(object).where(self.data.notna(), None).itertuples(index=False)
         write_csv(file := StringIO(), self.data.columns, rows)
         return file.getvalue().encode(errors="backslashreplace")
+
+
+def plain_text() -> AbstractContextManager[None]:
+    """In it, a $ in a label is only a $."""
+    return matplotlib.rc_context({"text.parse_math": False})
+
+
+def image_of(figure: Figure, kind: str) -> bytes:
+    # Text stays text, so that the reader's fonts draw any script.
+    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently|constrained_layout")
+        figure.savefig(file := BytesIO(), format=kind, metadata={"Creator": "pushgp"})
+    return file.getvalue()
 
 
 def thinned(rows: pd.DataFrame, most: int = MOST_POINTS) -> pd.DataFrame:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pushgp.pictures import picture_from
 from pushgp.push.diagrams import Drawing
 from pushgp.runs.outcomes import Outcome
 from pushgp.runs.own_code import problem_name
 from pushgp.runs.report.charts import Chart
 from pushgp.runs.report.family import family_tree
+from pushgp.runs.report.pictures import picture_chart
 from pushgp.runs.report.progress import muller_chart, progress_charts
 from pushgp.runs.saved import SavedRun
 
@@ -19,6 +21,7 @@ from pushgp.runs.saved import SavedRun
 def run_page(run: SavedRun) -> dict[str, Any]:
     family, people = family_tree(run)
     charts = [*progress_charts(run), family, *([muller_chart(run)] if run.islands == 1 else [])]
+    pictures = own_charts(run)
     recipe, outline = run.recipe, run.exhibits.get("outline")
     settings = {**recipe["parameters"], **recipe["budget"], **recipe.get("engine_settings", {})}
     page = {
@@ -31,6 +34,8 @@ def run_page(run: SavedRun) -> dict[str, Any]:
         "last": run.generations.to_dict("records")[-1],
         "diagram": outline and Drawing(outline).svg(),
         "frames": run.exhibits.get("frames", []),
+        "pictures": pictures,
+        "figures": run.exhibits.get("figures", {}),
         "people": people,
         "measures": run.measures(),
         "ways": _ways(run.lineage),
@@ -41,7 +46,12 @@ def run_page(run: SavedRun) -> dict[str, Any]:
 
         parts, more = regression_parts(run)
         page, charts = page | parts, charts + more
-    return page | {"charts": {chart.name: chart for chart in charts}}
+    return page | {"charts": {chart.name: chart for chart in charts + pictures}}
+
+
+def own_charts(run: SavedRun) -> list[Chart]:
+    pictures = map(picture_from, run.exhibits.get("pictures", []))
+    return [picture_chart(f"picture-{number}", p) for number, p in enumerate(pictures, 1)]
 
 
 def _ways(lineage: list[dict[str, Any]]) -> list[dict[str, Any]]:

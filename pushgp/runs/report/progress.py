@@ -21,7 +21,7 @@ def progress_charts(run: SavedRun) -> Iterator[Chart]:
         if run.is_regression
         else "Error. The median and the least are on the cases that a generation met."
     )
-    data = rows[["generation"]].join(errors.where(errors < NO_ANSWER))
+    data = rows[["generation"]].join(errors.where(errors.abs() < NO_ANSWER))
     chart = Chart("error", caption, data, "generation", "error").lines("generation", labels)
     chart.spread_errors(data[list(labels)])
     yield chart
@@ -30,7 +30,8 @@ def progress_charts(run: SavedRun) -> Iterator[Chart]:
     chart = Chart(
         "size", "Mean size of a genome.", rows[["generation", *size]], "generation", "genes"
     )
-    yield chart.lines("generation", size)
+    if run.recipe["parameters"].get("engine") != "ga" or rows["mean_size"].nunique() > 1:
+        yield chart.lines("generation", size)
 
     kinds = {name: name for name in ("programs", "behaviours", "founders")}
     caption = "Diversity: distinct programs, distinct errors on the cases, and founders' families."
