@@ -89,7 +89,9 @@ cdef inline int ones_complement(const uint64_t* string, int start, int width) no
     return bits - (bits >> (width - 1)) * ((1 << width) - 1)
 
 
-cdef vectorised tabulate(const int16_t* weights, const int16_t* thresholds, uint8_t* rules) noexcept nogil:
+cdef vectorised tabulate(
+    const int16_t* weights, const int16_t* thresholds, uint8_t* rules
+) noexcept nogil:
     """Each loop runs along all 64 rows of the table."""
     cdef int16_t sums[2 * STATES]
     cdef int16_t highest[2 * STATES]

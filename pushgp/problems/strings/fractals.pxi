@@ -16,7 +16,7 @@ cdef struct Affine:
 
 
 cdef class Fractal(Landscape):
-    """A map is six Gray-coded numbers of 7 bits: its matrix, and where the picture's centre goes."""
+    """A map is six Gray-coded numbers of 7 bits: its matrix, and where the centre goes."""
 
     cdef const uint8_t[:, ::1] lit
     cdef int maps, height, width
@@ -130,7 +130,7 @@ cdef inline float into_cell(float x, float cell) noexcept nogil:
 cdef vectorised measure_image(
     float* strays, float* gaps, const float* points, const int32_t* nearest, Affine w
 ) noexcept nogil:
-    """Squared distances: of each point's image from the picture, and of its pixel from the image."""
+    """Squared distances: from each point's image to the picture, and its pixel to the image."""
     cdef float x, y, u, v, area = w.a * w.d - w.b * w.c, weight = (1 - w.stretch) ** -2
     cdef float inverse = 1 / (area if fabsf(area) > 1e-4 else <float>1e-4)
     cdef int point

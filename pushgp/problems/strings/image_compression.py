@@ -1,7 +1,6 @@
 """Image compression by iterated function systems (Goertzel 1993, section 5.2)."""
 
 from dataclasses import replace
-
 from typing import Any
 
 import numpy as np

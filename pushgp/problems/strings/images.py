@@ -19,7 +19,7 @@ def lit_pixels(source: object) -> NDArray[np.bool_]:
         return _read_image(source)
     rows = source if isinstance(source, Sequence) else []
     is_picture = all(isinstance(row, str) and len(row) == len(rows[0]) <= SIDE for row in rows)
-    if not (is_picture and len(rows) <= SIDE and "#" in "".join(rows)):
+    if not (is_picture and len(rows) <= SIDE and set("".join(rows)) - {"."} == {"#"}):
         raise InputError(
             f"an image is a file, or up to {SIDE} equal rows of # and ., not {source!r:.40}"
         )
@@ -40,11 +40,14 @@ def _read_image(path: str | PurePath) -> NDArray[np.bool_]:
     except Exception as error:  # Pillow's decoders raise many kinds
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path} as an image: {cause}") from None
-    if alpha is not None and np.ptp(opacity := np.asarray(alpha)) > 127:  # a figure on no ground
-        lit = opacity > 127
+    opacity = np.ones(shades.shape, bool) if alpha is None else np.asarray(alpha)
+    solid = opacity > opacity.max() / 2
+    seen = shades[solid]
+    if solid.mean() <= 0.5 or (seen.min() == seen.max() and not solid.all()):
+        lit = solid  # a figure on no ground
     else:
-        lit = shades > (shades.min() + shades.max()) / 2
-        lit = ~lit if lit.mean() > 0.5 else lit
+        light = shades > (seen.min() + seen.max()) / 2
+        lit = solid & (~light if light[solid].mean() > 0.5 else light)
     if not lit.any():
         raise InputError(f"{path} is all of one shade, so there is nothing to compress")
     scale = min(SIDE / max(lit.shape), 1)

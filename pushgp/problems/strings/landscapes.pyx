@@ -5,7 +5,7 @@ from libc.math cimport expf, fabs, fabsf, sqrt
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from pushgp.engines.ga.operators cimport bit_at, bit_for, field, from_gray, words_for
+from pushgp.engines.ga.operators cimport bit_at, field, from_gray, words_for
 from pushgp.interpreter cimport Buffer, Job, vectorised
 from pushgp.streams cimport Stream, random_bits, stream_for, uniform
 
@@ -71,7 +71,8 @@ cdef class Meetings(Job):
             self.landscape.prepare(meeting.scratch)
             while self.claim(&start, &stop):
                 for row in range(start, stop):
-                    meeting.string, meeting.stream = &self.strings[row, 0], stream_for(self.key, row)
+                    meeting.string = &self.strings[row, 0]
+                    meeting.stream = stream_for(self.key, 0)  # every string has the same luck
                     for column in range(self.places.shape[1]):
                         meeting.rival = &self.rivals[self.places[row, column], 0]
                         self.errors[row, column] = self.landscape.error(&meeting)

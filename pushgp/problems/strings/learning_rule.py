@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pushgp.engines.ga.encodings import Strings, pack
-from pushgp.errors import check_seed
+from pushgp.errors import check_count
 from pushgp.evolution.population import Errors
 from pushgp.evolution.stage import Stage
 from pushgp.pictures import Bars
@@ -27,7 +27,7 @@ class LearningRule(StringProblem):
 
     def __init__(self, tasks: int = 0) -> None:
         """`tasks` seeds them."""
-        generator = np.random.default_rng(check_seed(tasks))
+        generator = np.random.default_rng(check_count("tasks", tasks, 0, 2**64 - 1))
         self.seen, self.unseen = _learner(20, generator), _learner(10, generator)
         super().__init__(self.seen.length)
         # k0 (xt - xy) at every rate, with k8 = -4 and k9 = 4.

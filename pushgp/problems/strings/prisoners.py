@@ -1,5 +1,6 @@
 """The iterated prisoner's dilemma, with strategies that remember three games (Axelrod 1987)."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -39,8 +40,12 @@ def read_strategy(text: object) -> Strings:
     word = "-".join(str(text).lower().replace("_", " ").split())
     if word in NAMED:
         return pack([NAMED[word]])
-    if len(set(word) - set("cd01-")) > 2:
-        raise unknown("strategy", text, NAMED)
+    if stray := re.search(r"[^CDcd01\s]", str(text)):
+        if not re.match("[cd01]{2}", word):
+            raise unknown("strategy", text, NAMED)
+        raise InputError(
+            f"character {stray.start() + 1} of the strategy is {stray[0]!r}; a move is C or D"
+        )
     bits = read_bits(str(text).translate(str.maketrans("CDcd", "0101")))
     if len(bits) != GENOME_BITS:
         raise InputError(f"the strategy has {len(bits):,} moves, and needs 64 + 6")

@@ -62,9 +62,10 @@ cdef class Sorter(Landscape):
             raise ValueError("the tests do not fit the wires")
 
     cdef void prepare(self, void* scratch) noexcept nogil:
+        cdef Comparator* network = <Comparator*>scratch
         cdef int place
         for place in range(self.prefix.shape[0]):
-            (<Comparator*>scratch)[place] = Comparator(self.prefix[place, 0], self.prefix[place, 1], 1)
+            network[place] = Comparator(self.prefix[place, 0], self.prefix[place, 1], 1)
 
     cdef double error(self, Meeting* meeting) noexcept nogil:
         cdef Comparator* network = <Comparator*>meeting.scratch

@@ -60,8 +60,9 @@ class SortingNetwork(Contest):
     def score(self, program: str, threads: int = 1) -> Appraisal:
         """On every binary input, which proves a network for all inputs."""
         network, cases = _read_network(checked_text(program), self.inputs), 2**self.inputs
-        prover = Sorter(self.inputs, 0, len(network), network, _tests_after([], self.inputs))
-        failures = int(prover.errors(np.zeros((1, 0), np.uint64), Stage(0, 0, ""))[0])
+        prover = Sorter(self.inputs, 1, len(network), network, _tests_after([], self.inputs))
+        idle = np.zeros((1, 1), np.uint64)  # its one slot joins wire 0 to itself
+        failures = int(prover.errors(idle, Stage(0, 0, ""))[0])
         error = failures + max(len(network) - self.allowed, 0) / 1000
         return Appraisal(program, error, cases - failures, cases).showing(
             Wires("The network; the lesser of two values goes up", self.inputs, network),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pushgp.engines.ga.encodings import Strings
-from pushgp.errors import check_count
+from pushgp.errors import InputError, check_count
 from pushgp.evolution.chronicle import Chronicle
 from pushgp.evolution.loop import Budget
 from pushgp.evolution.population import Errors
@@ -25,17 +25,17 @@ class Tournament(PrisonersDilemma):
         super().__init__("peers", turns)
         texts = [str(text) for text in listed(strategies, "strategies")]
         check_count("the number of strategies", len(texts), 2, 100)
-        self.entrants = np.vstack([read_strategy(text) for text in texts])
-        self.names = [t if t in NAMED else f"strategy {n}" for n, t in enumerate(texts, 1)]
+        self.entrants = _entrants(texts)
+        self.names = [_name(row) or f"strategy {n}" for n, row in enumerate(self.entrants, 1)]
         self.totals = round_robin(texts, turns).mean(axis=1).tolist()
         self.length = self.landscape.length  # with the bit that makes a player random
 
     def founders(self, count: int, stage: Stage) -> Strings:
-        return self.entrants[np.arange(count) % len(self.entrants)]
+        """In blocks: if they took turns, the quota's even pointers would favour some."""
+        return self.entrants[np.arange(count) * len(self.entrants) // count]
 
     def spell(self, string: Strings) -> str:
-        names = [name for name in NAMED if (read_strategy(name) == string).all()]
-        return names[0] if names else super().spell(string)[:-1]
+        return _name(string) or super().spell(string)[:-1]
 
     def observe(self, trial: Trial, errors: Errors) -> dict[str, float]:
         shares = (trial.strings[:, None] == self.entrants).all(axis=2).mean(axis=0)
@@ -49,6 +49,23 @@ class Tournament(PrisonersDilemma):
             round_robin=dict(zip(self.names, self.totals, strict=True)),
             last_shares={name: chronicle.rows[-1][name] for name in self.names},
         )
+
+
+def _entrants(texts: list[str]) -> Strings:
+    rows: list[list[int]] = []
+    for number, text in enumerate(texts, 1):
+        try:
+            (row,) = read_strategy(text).tolist()
+        except InputError as error:
+            raise InputError(f"strategy {number}: {error}") from None
+        if row in rows:
+            raise InputError(f"strategy {number} is the same as strategy {rows.index(row) + 1}")
+        rows.append(row)
+    return np.array(rows, np.uint64)
+
+
+def _name(string: Strings) -> str | None:
+    return next((name for name in NAMED if (read_strategy(name) == string).all()), None)
 
 
 make = Tournament

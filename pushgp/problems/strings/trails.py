@@ -77,12 +77,14 @@ class Trail:
 def _from_map(lines: dict[int, str]) -> NDArray[np.str_]:
     rows: list[list[str]] = []
     for number, line in lines.items():
-        if stray := re.search(rf"[^{re.escape(FOOD + BARE + HEADINGS)}\s,;]", line):
+        if stray := re.search(rf'[^{re.escape(FOOD + BARE + HEADINGS)}\s,;"]', line):
             raise InputError(
                 f"line {number}, column {stray.start() + 1} of the trail has {stray[0]!r}; "
                 "# is food, . is bare ground, and one of > v < ^ is the ant"
             )
-        rows.append(re.findall(r"[^\s,;]", line))
+        if not (cells := _cells(number, line)):
+            continue
+        rows.append(cells)
         if len(rows[-1]) != len(rows[0]):
             raise InputError(
                 f"line {number} of the trail has {len(rows[-1])} cells, and the first has "
@@ -90,13 +92,32 @@ def _from_map(lines: dict[int, str]) -> NDArray[np.str_]:
             )
         if max(len(rows), len(rows[0])) > MOST_SIDE:
             raise InputError(f"the trail is larger than the limit of {MOST_SIDE} cells a side")
+    if not np.isin(rows, list(BARE)).any():
+        for number, line in lines.items():
+            if re.search(r"^\s|\s\s\S", line):
+                raise InputError(f"line {number} of the trail has a gap; write . for bare ground")
     return np.array(rows, str)
+
+
+def _cells(number: int, line: str) -> list[str]:
+    """The marks all touch, or all stand apart, as a spreadsheet saves them."""
+    cells = re.split(r"\s*[,;]\s*|\s+", line.replace('"', "").strip().rstrip(",; \t"))
+    if len(cells) == 1:
+        return list(cells[0])
+    for place, cell in enumerate(cells, 1):
+        if len(cell) != 1:
+            raise InputError(
+                f"line {number}, cell {place} of the trail has {cell[:30]!r}, not one mark; "
+                "write # for food and . for bare ground"
+            )
+    return cells
 
 
 def _from_lists(lines: dict[int, str]) -> NDArray[np.str_]:
     marks = np.full((USUAL_SIDE, USUAL_SIDE), ".")
     for number, line in lines.items():
-        for entry in filter(None, re.sub(r"\s", "", line).rstrip(".").split(";")):
+        entries = re.sub(r"\s*([-:,;])\s*", r"\1", line).strip().rstrip(".").split(";")
+        for entry in filter(None, entries):
             place = f"line {number} of the trail has {entry[:30]!r}"
             if not re.fullmatch(r"\d{1,9}:\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*", entry):
                 raise InputError(f"{place}, not a row and its columns, such as 5: 0-3,10")

@@ -1,7 +1,7 @@
 """A landscape in which neighbours' fitnesses are unrelated (Goertzel 1993, section 5.7)."""
 
 from pushgp.engines.ga.encodings import Strings
-from pushgp.errors import check_number, check_seed
+from pushgp.errors import check_count, check_number
 from pushgp.evolution.chronicle import Chronicle
 from pushgp.evolution.loop import Budget
 from pushgp.evolution.population import Errors
@@ -20,7 +20,9 @@ class Uncorrelated(StringProblem):
     def __init__(self, length: int = 100, rarity: float = 1, landscape: int = 0) -> None:
         super().__init__(length)
         self.rarity = check_number("rarity", rarity, 1e-3, 1e3)
-        self.draws = landscapes.Uncorrelated(length, check_seed(landscape))
+        self.draws = landscapes.Uncorrelated(
+            length, check_count("landscape", landscape, 0, 2**64 - 1)
+        )
 
     def errors(self, strings: Strings, stage: Stage) -> Errors:
         return 1 - self.draws.errors(strings, stage) ** self.rarity
