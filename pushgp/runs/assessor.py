@@ -37,7 +37,7 @@ class Assessor(Objective):
         self._standing = float(errors[leader])
         if self.problem.varies:
             finalists = np.argpartition(errors, min(FINALISTS, len(errors)) - 1)[:FINALISTS]
-            lasting = self.problem.errors(strings[finalists], stage)
+            lasting = np.fmin(self.problem.errors(strings[finalists], stage), np.inf)
             leader, self._standing = int(finalists[lasting.argmin()]), float(lasting.min())
         if self.best is None or self._standing < self.best_error:
             self.best, self.best_error = strings[[leader]], self._standing

@@ -15,6 +15,7 @@ from pushgp.evolution.stage import Stage
 
 PLANS = ("generational", "one-at-a-time", "annealing", "gsa")
 SELECTIONS = ("tournament", "proportionate", "quota", "truncation", "grid")
+MOST_ON_GRID = 32  # entrants to a tournament, who are drawn from only nine and all held at once
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +36,8 @@ class ReproductivePlan:
         ):
             if name not in known:
                 raise unknown(kind, name, known)
-        check_count("tournament_size", self.tournament_size, 1, 10_000)
+        most = MOST_ON_GRID if self.selection == "grid" else 10_000
+        check_count("tournament_size", self.tournament_size, 1, most)
         check_number("truncation", self.truncation, 0, 1)
         check_number("elite_share", self.elite_share, 0, 0.9)
         check_number("temperature", self.temperature, 0, 1e300)
@@ -51,7 +53,8 @@ class ReproductivePlan:
             return self._duels(population.errors, stage)
         if self.plan == "gsa" or self.selection == "grid":  # there, a child takes its slot's place
             return np.arange(0)
-        return _best(population.errors, min(math.ceil(self.elite_share * size), size - 1))
+        elite = math.ceil(round(self.elite_share * size, 9))  # 0.07 * 100 is a little over 7
+        return _best(population.errors, min(elite, size - 1))
 
     def parents(self, errors: Errors, count: int, each: int, stage: Stage) -> Indices:
         """So many for each of `count` children."""
@@ -69,7 +72,8 @@ class ReproductivePlan:
             chosen = self._neighbours(errors, np.arange(count).repeat(each), stage)
         else:
             choose = in_proportion if self.selection == "proportionate" else by_quota
-            chosen = choose(self.encoding.payoffs(errors), draws, stage)
+            payoffs = self.encoding.payoffs(errors)
+            chosen = choose(payoffs if payoffs.any() else 1.0 * (errors < np.inf), draws, stage)
         return chosen.reshape(count, each)
 
     def _odds(self, errors: Errors, against: Errors, stage: Stage) -> Errors:

@@ -89,7 +89,7 @@ class StringProblem(Encoding, Searchable):
 
     def score(self, program: str, threads: int = 1) -> Appraisal:
         string = self.read(checked_text(program))
-        error = float(self.errors(string, Stage(0, 0, "score", threads))[0])
+        error = float(np.fmin(self.errors(string, Stage(0, 0, "score", threads))[0], np.inf))
         return self.appraise(string, Appraisal(program, error, int(self.is_solved(error)), 1))
 
     def appraise(self, string: Strings, plain: Appraisal) -> Appraisal:

@@ -91,17 +91,14 @@ class FunctionProblem(StringProblem):
         except Exception as error:
             at = "" if point is None else f"\n  at: {np.array2string(point, threshold=50)}"
             raise UserCodeError(describe(error) + at) from error
-        try:
-            values = np.asarray(given)
-            if values.dtype.kind in "cSUmM" or (values.dtype == object and None in values):
-                raise TypeError  # which NumPy would cast
-            return values.astype(np.float64).reshape(len(points))
-        except (TypeError, ValueError, OverflowError):
-            wanted = f"each of {len(points):,} rows" if self.vectorized else "each call"
-            raise InputError(
-                f"the function must give one real number for {wanted}, but it gave "
-                f"{given if self.vectorized else given[:3]!r:.80}"
-            ) from None
+        if (values := _as_reals(given, len(points))) is not None:
+            return values
+        wanted = f"each of {len(points):,} rows" if self.vectorized else "each call"
+        if not self.vectorized:
+            given = next((one for one in given if _as_reals(one, 1) is None), given)
+        raise InputError(
+            f"the function must give one real number for {wanted}, but it gave {given!r:.80}"
+        )
 
     def spell(self, string: Strings) -> str:
         if self.bounds is None:
@@ -141,6 +138,16 @@ class FunctionProblem(StringProblem):
     def identity(self) -> list[Any]:
         bounds = None if self.bounds is None else self.bounds.tolist()
         return [self.function, self.length, bounds, self.sign, self.goal, self.gray]
+
+
+def _as_reals(given: Any, count: int) -> Errors | None:
+    try:
+        values = np.asarray(given)
+        if values.dtype.kind in "cSUmM" or (values.dtype == object and None in values):
+            return None  # NumPy would cast these
+        return values.astype(np.float64).reshape(count)
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def _checked_bounds(bounds: Any, resolution: int) -> NDArray[np.float64]:
