@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from pushgp.evolution.loop import Budget as Budget
     from pushgp.evolution.loop import Evolution as Evolution
     from pushgp.evolution.problem import Objective as Objective
+    from pushgp.holland.bandit import Bandit as Bandit
+    from pushgp.holland.broadcast import Broadcast as Broadcast
+    from pushgp.holland.classifiers import ClassifierSystem as ClassifierSystem
     from pushgp.interpreter import World as World
     from pushgp.problems.cases import Problem as Problem
     from pushgp.problems.catalog import find_problem as find_problem
@@ -50,11 +53,16 @@ if TYPE_CHECKING:
     from pushgp.runs.experiments import open_experiment as open_experiment
     from pushgp.runs.resume import resume as resume
     from pushgp.runs.saved import open_run as open_run
+    from pushgp.runs.simulate import simulate as simulate
     from pushgp.runs.study import children as children
     from pushgp.runs.study import score as score
 
 # Names load on first use, so that a Push program does not wait for scikit-learn.
 _HOMES = {
+    "simulate": "runs.simulate",
+    "ClassifierSystem": "holland.classifiers",
+    "Broadcast": "holland.broadcast",
+    "Bandit": "holland.bandit",
     "FunctionProblem": "problems.strings.functions",
     "StringProblem": "problems.strings.base",
     "GeneticEngine": "engines.ga.engine",

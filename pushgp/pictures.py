@@ -64,7 +64,7 @@ class Curves(Picture):
 
     x_name: str
     y_name: str
-    x: list[float]
+    x: Sequence[float]
     series: dict[str, list[Any]]
 
     def lines(self) -> Iterable[str]:
@@ -103,6 +103,22 @@ class Bars(Picture):
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         return {"label": self.labels, **self.series}
+
+
+@dataclass(frozen=True)
+class Timeline(Picture):
+    """How many of each thing there are, at each time."""
+
+    series: dict[str, list[int]]
+
+    def lines(self) -> Iterable[str]:
+        margin = min(max(map(len, self.series)), WIDTH // 2)
+        for name, counts in self.series.items():
+            marks = ("·" if not count else str(count) if count < 10 else "+" for count in counts)
+            yield f"{name:<{margin}.{margin}} {''.join(marks)}"
+
+    def table(self) -> Mapping[str, Sequence[Any]]:
+        return self.series
 
 
 @dataclass(frozen=True)
@@ -175,6 +191,6 @@ class Wires(Picture):
 
 
 def picture_from(summary: Mapping[str, Any]) -> Picture:
-    kinds: dict[str, Any] = {kind.__name__: kind for kind in (Raster, Curves, Bars, Graph, Wires)}
+    kinds: dict[str, Any] = {kind.__name__: kind for kind in Picture.__subclasses__()}
     picture: Picture = kinds[summary["kind"]](**{k: v for k, v in summary.items() if k != "kind"})
     return picture

@@ -11,6 +11,7 @@ from pushgp.cli.programs import draw, problems, replay, score
 from pushgp.cli.regress import regress
 from pushgp.cli.saved import export, lineage, predict, report, resume
 from pushgp.cli.shared import BAD_INPUT, FAILED, INTERRUPTED, printable
+from pushgp.cli.simulate import simulate
 from pushgp.cli.study import children
 from pushgp.errors import InputError, StorageError, UserCodeError, WorkerError
 
@@ -37,7 +38,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(children, draw, evolve, execute, experiment, export, lineage, predict, problems),
-        *(regress, replay, report, resume, score, synthesize),
+        *(regress, replay, report, resume, score, simulate, synthesize),
     ],
     context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )

@@ -50,11 +50,11 @@ def _read_shard(_context: object, _option: object, text: str) -> tuple[int, int]
 @json_option
 def experiment(problem: str, as_json: bool, **flags: Any) -> None:
     """Repeat a search of PROBLEM, and compare conditions. --jobs counts processes."""
-    from pushgp.cli.progress import counting_runs
+    from pushgp.cli.progress import counting
     from pushgp.runs import experiments
 
     parameters = search_parameters(flags)
-    with counting_runs() as progress:
+    with counting("runs") as progress:
         summary = experiments.experiment(problem, progress=progress, **parameters, **flags).summary
     if as_json:
         write_json(summary)

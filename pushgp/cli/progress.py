@@ -1,5 +1,6 @@
 """A search's live progress, on a terminal."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -32,6 +33,14 @@ def live_progress() -> Iterator[Callable[[Generation, Any], None] | None]:
 
 
 @contextmanager
-def counting_runs() -> Iterator[Callable[[int, int], None]]:
+def counting(things: str) -> Iterator[Callable[[int, int], None]]:
+    due = 0.0
+
+    def show(done: int, wanted: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + REFRESH_SECONDS
+            status.update(f"{done:,} of {wanted:,} {things} are done.")
+
     with Status("Running", console=Console(stderr=True)) as status:
-        yield lambda done, wanted: status.update(f"{done:,} of {wanted:,} runs are done.")
+        yield show

@@ -59,8 +59,9 @@ checkpoint_option = click.option(
 scheduler_option = click.option(
     "--scheduler", "executor", metavar="ADDRESS", help="Use this Dask scheduler's workers."
 )
+time_option = click.option("--time", "max_time", type=float, help="Stop after this many seconds.")
 budget_options = _together(
-    click.option("--time", "max_time", type=float, help="Stop after this many seconds."),
+    time_option,
     click.option(
         "--generations", "max_generations", type=int, help="Stop after this many generations."
     ),

@@ -1,6 +1,5 @@
 """Tree GP (Koza 1992), with types (Montana 1995) and automatically defined functions."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from pushgp.engines.nodes import check_parents, check_range
 from pushgp.engines.notation import Notation
 from pushgp.engines.tree_variation import MAX_SIZE, Breeding, RampedHalfAndHalf
 from pushgp.errors import InputError, check_count, check_flag, check_number
-from pushgp.evolution.parents import check_selection, choose_pairs
+from pushgp.evolution.parents import check_selection, choose_pairs, elite_count
 from pushgp.evolution.population import Errors, Genomes, Indices, Population
 from pushgp.evolution.recycling import Recycler
 from pushgp.evolution.selection import find_copies
@@ -148,7 +147,7 @@ class TreeEngine:
         return founders
 
     def survive(self, population: Population, stage: Stage) -> Indices:
-        count = min(math.ceil(self.elite_share * len(population)), len(population) - 1)
+        count = elite_count(self.elite_share, len(population))
         return np.argsort(self.scores(population), kind="stable")[:count] if count else np.arange(0)
 
     def select(self, population: Population, count: int, stage: Stage) -> Indices:

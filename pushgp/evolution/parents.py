@@ -1,5 +1,6 @@
 """The ways of choosing parents, which the engines share."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,6 +20,10 @@ def check_selection(selection: str, tournament_size: int) -> None:
         raise unknown("selection", selection, SELECTIONS)
 
 
+def elite_count(share: float, size: int) -> int:
+    return min(math.ceil(round(share * size, 9)), size - 1)  # 0.07 * 100 is a little over 7
+
+
 def in_proportion(payoffs: Errors, count: int, stage: Stage) -> Indices:
     """The roulette wheel."""
     return _on_wheel(payoffs, stage.generator().random(count))
@@ -27,7 +32,11 @@ def in_proportion(payoffs: Errors, count: int, stage: Stage) -> Indices:
 def by_quota(payoffs: Errors, count: int, stage: Stage) -> Indices:
     """Each gets its expected number of places, rounded up or down: evenly spaced pointers."""
     generator = stage.generator()
-    return _on_wheel(payoffs, (generator.permutation(count) + generator.random()) / count)
+    order = generator.permutation(
+        len(payoffs)
+    )  # or a pattern in their order could meet the spacing
+    pointers = (generator.permutation(count) + generator.random()) / count
+    return order[_on_wheel(payoffs[order], pointers)]
 
 
 def _on_wheel(payoffs: Errors, pointers: Errors) -> Indices:

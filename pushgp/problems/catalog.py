@@ -14,6 +14,7 @@ _STRINGS = (
     *("onemax", "schemata", "linkage", "seasons", "niches", "recogniser", "false-peak"),
     *("twin-peaks", "image-compression", "process-graph", "threshold-network", "enzymes"),
     *("uncorrelated", "network-weights", "network-architecture", "learning-rule"),
+    "broadcast-device",
 )
 
 # What makes each, and its first arguments. Any others are the problem's options.

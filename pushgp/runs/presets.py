@@ -1,4 +1,4 @@
-"""Named groups of a search's parameters. The command line reads their names without NumPy."""
+"""Presets of searches, and systems to simulate. The command line reads these without NumPy."""
 
 from typing import Any
 
@@ -49,6 +49,15 @@ PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
     "paper": {"autopush": {"population_size": 5000, "settings": _PAPER}},
     "sexual": {"autopush": {"settings": {"sexual": True, "diversification": True}}},
     **{name: {"ga": {"settings": settings}} for name, settings in _GENETIC.items()},
+}
+
+# Those of `simulate`: a module of pushgp.holland, and its class.
+SYSTEMS = {
+    "classifier": "learning.Learning",
+    "autonomouse": "autonomouse.AutonoMouse",
+    "broadcast": "broadcast.Broadcasting",
+    "echo": "echo.Echo",
+    "bandit": "bandit.Gambling",
 }
 
 

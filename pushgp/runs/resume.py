@@ -51,6 +51,11 @@ def resume(
         with run_file.reading(path):
             connection.execute("BEGIN IMMEDIATE")
             facts = run_file.checked_facts(connection, path)
+            if facts["recipe"]["command"] == "simulate":
+                raise InputError(
+                    f"{path} is of a simulation, which has no checkpoint; `pushgp simulate` with "
+                    "the same seed repeats it, and goes further with more --steps"
+                )
             data = unpack(Parcel(facts["data"], read_arrays(connection, "data")))
             code = OwnCode(problem, rules, allow_changes, functions)
             is_extended &= (facts.get("result") or {}).get("stop_reason") not in (

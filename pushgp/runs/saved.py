@@ -42,6 +42,7 @@ class SavedRun:
             self.islands: int = facts["islands"]["islands"]
             self.seed: int = self.recipe["parameters"]["seed"]
             self.is_regression: bool = self.recipe["command"] == "regress"
+            self.is_simulation: bool = self.recipe["command"] == "simulate"
             if self.result is None:  # it may be under way, and must not change under the reader
                 self._copy = sqlite3.connect("", check_same_thread=False)
                 weakref.finalize(self, self._copy.close)
@@ -106,6 +107,10 @@ class SavedRun:
         with self.connection() as connection:
             rows = connection.execute("SELECT id, IFNULL(parent, -1), generation FROM individuals")
             table = np.fromiter(rows, np.dtype((np.int64, 3)))
+            if not len(table) and self.is_simulation:
+                raise InputError(
+                    f"{self.path} has no lineage; of simulations, a living Echo has one"
+                )
             if not len(table):
                 raise InputError(f"{self.path} has no generation yet; `pushgp resume` starts it")
             return Phylogeny(*table.T)
@@ -139,6 +144,8 @@ class SavedRun:
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
         check_not_read(out, self.path)
+        if self.is_simulation:
+            self.phylogeny  # noqa: B018  # which refuses a file that has none
         if both_parents:
             self._need_everyone("a list of both parents")
         with (

@@ -31,7 +31,7 @@ def saved_models(
     """The front, and the row that `index` picks."""
     run.check_finished()
     if not run.is_regression or run.result is None:
-        raise InputError(f"{run.path} found a program, and this needs a formula")
+        raise InputError(f"{run.path} is not a regression's, and this needs a formula")
     with reading(run.path):
         stored, result = own_operators(run), run.result
         check_same("function", stored, functions[: len(stored)], None)

@@ -29,6 +29,12 @@ cdef inline uint64_t field(const uint64_t* string, Py_ssize_t start, int width) 
     return bits >> (64 - width)
 
 
+cdef inline int ones(uint64_t word) noexcept nogil:
+    word -= (word >> 1) & 0x5555555555555555ULL
+    word = (word & 0x3333333333333333ULL) + ((word >> 2) & 0x3333333333333333ULL)
+    return (((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56
+
+
 cdef inline uint64_t from_gray(uint64_t code) noexcept nogil:
     code ^= code >> 32
     code ^= code >> 16

@@ -8,7 +8,7 @@ import numpy as np
 
 from pushgp.engines.ga.encodings import Encoding
 from pushgp.errors import InputError, check_count, check_number, unknown
-from pushgp.evolution.parents import by_quota, in_proportion
+from pushgp.evolution.parents import by_quota, elite_count, in_proportion
 from pushgp.evolution.population import Errors, Indices, Population
 from pushgp.evolution.selection import tournaments
 from pushgp.evolution.stage import Stage
@@ -53,8 +53,7 @@ class ReproductivePlan:
             return self._duels(population.errors, stage)
         if self.plan == "gsa" or self.selection == "grid":  # there, a child takes its slot's place
             return np.arange(0)
-        elite = math.ceil(round(self.elite_share * size, 9))  # 0.07 * 100 is a little over 7
-        return _best(population.errors, min(elite, size - 1))
+        return _best(population.errors, elite_count(self.elite_share, size))
 
     def parents(self, errors: Errors, count: int, each: int, stage: Stage) -> Indices:
         """So many for each of `count` children."""
@@ -73,7 +72,8 @@ class ReproductivePlan:
         else:
             choose = in_proportion if self.selection == "proportionate" else by_quota
             payoffs = self.encoding.payoffs(errors)
-            chosen = choose(payoffs if payoffs.any() else 1.0 * (errors < np.inf), draws, stage)
+            are_valid = (errors < np.inf).astype(float)
+            chosen = choose(payoffs if payoffs.any() else are_valid, draws, stage)
         return chosen.reshape(count, each)
 
     def _odds(self, errors: Errors, against: Errors, stage: Stage) -> Errors:

@@ -5,7 +5,7 @@ from libc.math cimport expf, fabs, fabsf, sqrt
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from pushgp.engines.ga.operators cimport bit_at, field, from_gray, words_for
+from pushgp.engines.ga.operators cimport bit_at, field, from_gray, ones, words_for
 from pushgp.interpreter cimport Buffer, Job, vectorised
 from pushgp.streams cimport Stream, random_bits, stream_for, uniform
 
@@ -76,12 +76,6 @@ cdef class Meetings(Job):
                     for column in range(self.places.shape[1]):
                         meeting.rival = &self.rivals[self.places[row, column], 0]
                         self.errors[row, column] = self.landscape.error(&meeting)
-
-
-cdef inline int ones(uint64_t word) noexcept nogil:
-    word -= (word >> 1) & 0x5555555555555555ULL
-    word = (word & 0x3333333333333333ULL) + ((word >> 2) & 0x3333333333333333ULL)
-    return (((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56
 
 
 @cython.final

@@ -13,8 +13,8 @@ class Schemata(OneMax):
     budget = Budget(generations=60)
     defaults = {"selection": "proportionate", "points": 1, "mutation": 0.001, "elite_share": 0}
 
-    def __init__(self, schema: str = "11*1" + "*" * 16) -> None:
-        self.schema = Schema(str(schema) if type(schema) is int else schema)  # --set schema=101
+    def __init__(self, schema: str | int = "11*1" + "*" * 16) -> None:
+        self.schema = Schema(str(schema) if isinstance(schema, int) else schema)  # --set schema=101
         super().__init__(len(self.schema.pattern))
 
     def observe(self, trial: Trial, errors: Errors) -> dict[str, float]:

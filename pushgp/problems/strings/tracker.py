@@ -18,6 +18,7 @@ from pushgp.problems.strings.landscapes import AutomatonAnts, NetAnts
 from pushgp.problems.strings.trails import Trail
 
 MOST_STEPS = 10_000
+MOST_CELLS_SHOWN = 4_000_000  # in all the frames of a replay; a longer one skips steps
 _ACTIONS = {0: "nothing", 1: "right", 3: "left"}  # by the change of heading
 
 
@@ -84,7 +85,9 @@ class Tracker(StringProblem):
     def frames(self, program: str) -> list[Frame]:
         reader = self._reader(program)
         path, frames = reader._path(reader.read(program)), []
-        for step, (before, pose) in enumerate(zip([path[0], *path], path, strict=False)):
+        stride = 1 + len(path) * self.trail.food.size // MOST_CELLS_SHOWN
+        for step in sorted({*range(0, len(path), stride), len(path) - 1}):
+            before, pose = path[max(step - 1, 0)], path[step]
             action = "move" if before // 4 != pose // 4 else _ACTIONS[(pose - before) % 4]
             picture = self.trail.picture(path[: step + 1])
             frames.append(Frame(step, action if step else None, picture.count("#"), picture))

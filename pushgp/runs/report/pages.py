@@ -18,10 +18,21 @@ from pushgp.runs.report.progress import muller_chart, progress_charts
 from pushgp.runs.saved import SavedRun
 
 
+def _simulation_page(run: SavedRun) -> dict[str, Any]:
+    return {
+        **{"kind": "simulation", "title": run.recipe["system"], "file": Path(run.path).name},
+        **{"result": run.result, "figures": run.exhibits["figures"]},
+        "charts": {chart.name: chart for chart in _own_charts(run)},
+        "settings": run.recipe["parameters"] | run.build,
+    }
+
+
 def run_page(run: SavedRun) -> dict[str, Any]:
+    if run.is_simulation:
+        return _simulation_page(run)
     family, people = family_tree(run)
     charts = [*progress_charts(run), family, *([muller_chart(run)] if run.islands == 1 else [])]
-    pictures = own_charts(run)
+    pictures = _own_charts(run)
     recipe, outline = run.recipe, run.exhibits.get("outline")
     settings = {**recipe["parameters"], **recipe["budget"], **recipe.get("engine_settings", {})}
     page = {
@@ -49,7 +60,7 @@ def run_page(run: SavedRun) -> dict[str, Any]:
     return page | {"charts": {chart.name: chart for chart in charts + pictures}}
 
 
-def own_charts(run: SavedRun) -> list[Chart]:
+def _own_charts(run: SavedRun) -> list[Chart]:
     pictures = map(picture_from, run.exhibits.get("pictures", []))
     return [picture_chart(f"picture-{number}", p) for number, p in enumerate(pictures, 1)]
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from pushgp.documents import FilePath
-from pushgp.pictures import MOST_LISTED, Bars, Curves, Graph, Picture, Raster, Wires
+from pushgp.pictures import MOST_LISTED, Bars, Curves, Graph, Picture, Raster, Timeline, Wires
 from pushgp.runs.exports import new_file
 from pushgp.runs.report.charts import Chart, image_of, plain_text
 
@@ -47,6 +47,7 @@ def _draw(picture: Any, axes: Axes) -> None:
         Raster: _raster,
         Curves: _curves,
         Bars: _bars,
+        Timeline: _timeline,
         Graph: _graph,
         Wires: _wires,
     }
@@ -78,6 +79,13 @@ def _bars(bars: Bars, axes: Axes) -> None:
     axes.invert_yaxis()
     if len(bars.series) > 1:
         axes.legend(axes.containers, list(bars.series), fontsize=8)
+
+
+def _timeline(timeline: Timeline, axes: Axes) -> None:
+    counts = np.log1p(list(timeline.series.values()))
+    axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="none")
+    axes.set_yticks(range(len(counts)), [name[:30] for name in timeline.series], fontsize=7)
+    axes.set_xlabel("time")
 
 
 def _graph(graph: Graph, axes: Axes) -> None:

@@ -1,0 +1,137 @@
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pushgp.holland.classifiers import Economy
+from pushgp.holland.echo_worlds import Laws
+from pushgp.holland.rules import Rules
+from pushgp.interpreter import Job
+
+class Sense(IntEnum):
+    PLAIN = 0
+    NEGATED = 1
+    ABSENT = 2
+
+class Account(IntEnum):
+    FIRST_STRENGTHS = 0
+    PAYOFF = 1
+    COVERING = 2
+    BIDS_TO_DETECTORS = 3
+    DISCOUNT = 4
+    BID_TAX = 5
+    LIFE_TAX = 6
+    REPLACED_RULES = 7
+
+class Brigade:
+    learns: bool
+    @property
+    def action(self) -> int: ...
+    @property
+    def accounts(self) -> Sequence[float]: ...
+    def post(self, inputs: Sequence[int]) -> list[int]: ...
+    def reward(self, payoff: float) -> None: ...
+    def forget(self) -> None: ...
+
+class Learner(Brigade):
+    def __init__(
+        self,
+        rules: Rules,
+        settings: Economy,
+        actions: int,
+        keeps_messages: bool,
+        key: int,
+        tag: int,
+    ) -> None: ...
+
+class Environment:
+    observation: int
+    ended: bool
+    def __init__(self, key: int = 0) -> None: ...
+    def reset(self) -> None: ...
+    def step(self, action: int) -> float: ...
+    def practise(self, system: Brigade, steps: int) -> tuple[float, int]: ...
+
+class Tabular(Environment):
+    in_order: bool
+    def __init__(
+        self, payoffs: NDArray[Any], following: NDArray[Any], starts: int, patience: int, key: int
+    ) -> None: ...
+
+class Task(IntEnum):
+    PLAY = 0
+    HIDE = 1
+    BOTH = 2
+
+class Mouse(Environment):
+    def __init__(
+        self, task: Task, key: int, is_partial: bool = False, parts: list[Learner] | None = None
+    ) -> None: ...
+    @property
+    def tallies(self) -> Any: ...
+    @property
+    def places(self) -> list[tuple[float, float]]: ...
+
+class Chromosome(IntEnum):
+    OFFENSE = 0
+    DEFENSE = 1
+    MATING = 2
+    COMBAT = 3
+    TRADE = 4
+    MATE = 5
+
+class Flow(IntEnum):
+    FOUNDERS = 0
+    PRODUCTION = 1
+    MAINTENANCE = 2
+    SPILLED = 3
+
+class Event(IntEnum):
+    COMBATS = 0
+    KILLS = 1
+    TRADES = 2
+    MATINGS = 3
+    BIRTHS = 4
+    DEATHS = 5
+    MIGRATIONS = 6
+
+def attack_score(pair: NDArray[Any], scores: NDArray[Any]) -> int: ...
+
+class Ecology:
+    agents: Any
+    taxa: Any
+    count: int
+    taxon_count: int
+    stocks: Any
+    flows: Any
+    events: Any
+    def __init__(
+        self,
+        agents: NDArray[Any],
+        taxa: NDArray[Any],
+        production: NDArray[Any],
+        capacity: NDArray[Any],
+        neighbours: NDArray[Any],
+        scores: NDArray[Any],
+        rules: Laws,
+        key: int,
+    ) -> None: ...
+    def step(self) -> None: ...
+
+class Gambles(Job):
+    def __init__(
+        self,
+        means: NDArray[Any],
+        deviations: NDArray[Any],
+        trials: int,
+        losses: NDArray[Any],
+        key: int,
+    ) -> None: ...
+
+class Commitments(Gambles):
+    each: int
+
+class Reproductions(Gambles):
+    population: int
+    mutation: float

@@ -1,0 +1,140 @@
+"""`simulate`: running one of Holland's adaptive systems, and recording what it showed."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from importlib import import_module
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+
+from pushgp.documents import FilePath
+from pushgp.errors import check_not_read, check_number, unknown
+from pushgp.holland.simulation import Genealogy, Simulation
+from pushgp.pictures import Picture
+from pushgp.runs import run_file
+from pushgp.runs.exports import check_free
+from pushgp.runs.own_code import signature as signature_of_code
+from pushgp.runs.presets import SYSTEMS
+from pushgp.runs.recorder import describe_build
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """`simulation` is the system as it was left: a learner's rules are its `system`."""
+
+    system: str
+    steps: int
+    seconds: float
+    stop_reason: str
+    seed: int
+    figures: dict[str, Any]
+    pictures: list[Picture] = field(repr=False)
+    simulation: Any = field(repr=False)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        names = ("system", "steps", "seconds", "stop_reason", "seed")
+        return {name: getattr(self, name) for name in names} | self.figures
+
+
+def simulate(
+    system: str,
+    *,
+    max_time: float | None = None,
+    out: FilePath | None = None,
+    force: bool = False,
+    listener: Callable[[Simulation], None] | None = None,
+    **options: Any,
+) -> Simulated:
+    """Run "classifier", "autonomouse", "broadcast", "echo" or "bandit".
+
+    Options are `seed`, `steps` and the system's own. Ctrl-C ends it, and keeps what it has shown.
+    """
+    if not isinstance(system, str) or system not in SYSTEMS:
+        raise unknown("system", system, SYSTEMS)
+    module, _, name = SYSTEMS[system].partition(".")
+    kind = getattr(import_module(f"pushgp.holland.{module}"), name)
+    known = signature(kind).parameters
+    if all(parameter.kind != Parameter.VAR_KEYWORD for parameter in known.values()):
+        for option in options.keys() - known.keys():
+            raise unknown("setting", option, known)
+    limit = np.inf if max_time is None else check_number("the time limit", max_time, 0, 1e9)
+    if out is not None:
+        texts = [os.fspath(v) for v in options.values() if isinstance(v, str | os.PathLike)]
+        check_not_read(out, *texts, *(text.rpartition(":")[0] for text in texts))
+        check_free(out, force)
+    simulation: Simulation = kind(**options)
+    began, reason = time.perf_counter(), "steps"
+    try:
+        while simulation.done < simulation.steps and reason == "steps":
+            simulation.advance()
+            if listener:
+                listener(simulation)
+            if time.perf_counter() - began >= limit and simulation.done < simulation.steps:
+                reason = "time"
+    except KeyboardInterrupt:
+        if not simulation.done:
+            raise
+        reason = "interrupted"
+    ending = simulation.done, time.perf_counter() - began, reason, simulation.seed
+    result = Simulated(system, *ending, *simulation.findings(), simulation)
+    if out is not None:
+        _record(result, options, out, force)
+    return result
+
+
+def _record(result: Simulated, options: dict[str, Any], out: FilePath, force: bool) -> None:
+    simulation = result.simulation
+    settings = {**options, **simulation.contents}
+    if not isinstance(environment := settings.get("environment", ""), str) or ".py:" in environment:
+        settings["environment"] = signature_of_code(
+            environment if isinstance(environment, str) else type(environment)
+        )
+    parameters = settings | {"seed": result.seed, "steps": simulation.steps}
+    facts = {
+        "recipe": {"command": "simulate", "system": result.system, "parameters": parameters},
+        **{"build": describe_build(), "keeps_everyone": False, "islands": {"islands": 1}},
+        **{"data": {}, "result": result.summary},
+        "exhibits": {"figures": result.figures, "pictures": [p.summary for p in result.pictures]},
+    }
+    genealogy = simulation.genealogy()
+    with closing(run_file.create(out, facts, [], force)) as connection, run_file.writing(out):
+        if genealogy:
+            _write_genealogy(connection, genealogy, result)
+            run_file.commit(connection)
+
+
+def _write_genealogy(connection: sqlite3.Connection, tree: Genealogy, result: Simulated) -> None:
+    """Each species is an individual, and the commonest is the champion. None has an error."""
+    founders = list(range(len(tree.texts)))
+    for row, parent in enumerate(tree.parents.tolist()):
+        founders[row] = row if parent < 0 else founders[parent]
+    rows = zip(
+        range(len(founders)),
+        tree.parents.tolist(),
+        founders,
+        tree.times.tolist(),
+        tree.texts,
+        strict=True,
+    )
+    connection.executemany(
+        "INSERT INTO individuals VALUES (?, NULLIF(?, -1), NULL, ?, ?, 0, NULL, ?, NULL)", rows
+    )
+    living, commonest = np.flatnonzero(tree.counts).tolist(), int(tree.counts.argmax())
+    connection.executemany("INSERT INTO living VALUES (?)", zip(living))
+    champion = result.steps, commonest, tree.texts[commonest]
+    connection.execute("INSERT INTO champions VALUES (?, ?, 0, ?)", champion)
+    distinct = len({tree.texts[row] for row in living})
+    connection.execute(
+        "INSERT INTO generations (generation, seconds, population, programs, behaviours, founders, "
+        "founder_counts) VALUES (?, ?, ?, ?, ?, ?, x'')",
+        (
+            *(result.steps, result.seconds, int(tree.counts.sum()), distinct, distinct),
+            len({founders[row] for row in living}),
+        ),
+    )
