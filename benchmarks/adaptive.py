@@ -26,7 +26,7 @@ def spread(values):
 
 @main.command()
 def xcsf():
-    """Trials a second with 400 rules. xcsf runs XCS, a later algorithm, whose fitness is accuracy."""
+    """Trials a second with 400 rules. xcsf runs XCS, a later algorithm, based on accuracy."""
     peer = import_or_skip("xcsf")
     for address_bits, trials in ((2, 20_000), (3, 50_000)):
         bits = address_bits + 2**address_bits
@@ -88,7 +88,7 @@ def echo():
         counts = [sum(row.values()) for row in run.simulation.chronicle.rows]
         click.echo(
             f"{world}: {run.seconds:.1f} s; {run.figures['mean_agents']:,.0f} agents on average, "
-            f"{min(counts):,} at least; {run.figures['populations']}; {run.figures['species']} species"
+            f"{min(counts):,} at least; {run.figures['populations']}"
         )
 
 
