@@ -70,7 +70,7 @@ def test_a_generation_that_the_budget_cut_short_is_made_again(engine, keeping):
     assert "already had 400 evaluations" in refusal(*again, "--evaluations", 300)
 
 
-class Counter(pushgp.World):
+class Tally(pushgp.World):
     def start(self, wanted):
         self.wanted, self.count = wanted, 0
 
@@ -83,7 +83,7 @@ class Counter(pushgp.World):
 
 
 def test_a_case_that_refuted_a_program_is_found_again():
-    problem = pushgp.WorldProblem(Counter(), [3], checks=lambda _: [[4]])
+    problem = pushgp.WorldProblem(Tally(), [3], checks=lambda _: [[4]])
     options = {"population_size": 30, "out": "run.db"}
     pushgp.evolve(problem, max_generations=3, **options)
     sizes = []
