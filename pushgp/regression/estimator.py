@@ -20,21 +20,16 @@ from pushgp.evolution.loop import Budget, Generation
 from pushgp.push.trees import Tree
 from pushgp.push.values import listed
 from pushgp.regression import exports
-from pushgp.regression.holdout import KeptBack, held_out, r_squared, row_hashes
+from pushgp.regression.front_table import front_table
+from pushgp.regression.given_rows import GivenRows, Split
 from pushgp.regression.losses import LossFunction
 from pushgp.regression.model import Model
-from pushgp.regression.observations import (
-    are_counts,
-    error_bars,
-    labels_of,
-    observations_of,
-    sample_weights,
-)
 from pushgp.regression.operators import OPERATORS
 from pushgp.regression.samples import Floats
-from pushgp.regression.search import FormulaSearch, Outcome, Wishes
+from pushgp.regression.search import FormulaSearch, Wishes
+from pushgp.regression.several_targets import fit_each
 from pushgp.regression.symbols import aliases_of, safe_symbols, to_latex, to_sympy
-from pushgp.regression.units import split_header, units_for
+from pushgp.regression.units import units_for
 
 DEFAULT_EVALUATIONS = 400_000
 
@@ -106,7 +101,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     seed_: int
-    _earlier_split: tuple[int, Any]  # its seed, and the hashes of the rows that were searched
+    _earlier_split: Split
 
     def __init__(
         self,
@@ -189,19 +184,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self._forget()
         validate_data(self, X, Y, multi_output=True)
         estimators = earlier if len(earlier) == Y.shape[1] else [clone(self) for _ in Y.columns]
-        sigma = extras.pop("sigma")
-        if isinstance(sigma, pd.DataFrame) and set(sigma.columns) == set(Y.columns):
-            sigma = sigma[Y.columns]
-        for place, estimator in enumerate(estimators):
-            own = np.asarray(sigma)[:, place] if np.shape(sigma) == Y.shape else sigma
-            estimator.set_params(**self.get_params())
-            if any(one.stop_reason_ == "interrupted" for one in estimators[:place]):
-                estimator.max_generations = 1  # Ctrl-C ends them all
-            if isinstance(self.units, Mapping):
-                headers = [str(name) for name in Y.columns if name != Y.columns[place]]
-                others = {*headers, *(split_header(header)[0] for header in headers)}
-                estimator.units = {k: unit for k, unit in self.units.items() if k not in others}
-            estimator.fit(X, Y.iloc[:, place], listener, sigma=own, **extras)
+        fit_each(estimators, self.get_params(), X, Y, listener=listener, **extras)
         fronts = {name: one.front_ for name, one in zip(Y.columns, estimators, strict=True)}
         self.estimators_, self.front_ = estimators, pd.concat(fronts, names=["target", "index"])
         return self
@@ -235,18 +218,14 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         target = check_array(target, ensure_2d=False, dtype=np.float64, input_name="y")
         columns = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
         symbols = dict(zip(safe_symbols(list(columns)), columns, strict=True))
-        weights = None if sample_weight is None else sample_weights(sample_weight, len(target))
-        bars = None if sigma is None else error_bars(sigma, len(target))
-        labels = None if by is None else labels_of(by, len(target), "by")
-        groups = None if groups is None else labels_of(groups, len(target), "groups")
-        is_test = self._split(table, seed, bool(earlier), groups, labels, weights)
-        given = table, target, weights, bars, labels
-        kept: list[Any] = [a if a is None or not is_test.any() else a[~is_test] for a in given]
-        wishes = self._wishes(
-            symbols, y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
-        )
+        rows = GivenRows.checked(table, target, sample_weight, sigma, by, groups)
+        share = check_number("the test share", self.test_share, 0, 0.9)
+        last_split = self._earlier_split if earlier else (seed, ())
+        is_test, self._earlier_split = rows.split(share, last_split)
+        target_name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+        wishes = self._wishes(symbols, target_name)
         search = FormulaSearch(
-            observations_of(*kept),
+            rows.searched(is_test),
             list(symbols),
             wishes,
             self.budget(),
@@ -256,24 +235,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         search.go_on_from(earlier)
         search.problem.began, search.problem.tested_rows = began, int(is_test.sum())
-        counts = weights if weights is None or are_counts(weights) else np.sign(weights)
-        extras = (None if values is None else values[is_test] for values in (labels, counts))
-        search.tested = KeptBack(is_test, table[is_test], target[is_test], *extras)
+        search.tested = rows.kept_back(is_test)
         self.symbols_, self.seed_ = symbols, seed
         return search
-
-    def _split(self, table: Floats, seed: int, is_warm: bool, *ties: Any) -> Any:
-        """A warm start is never tested on rows that an earlier fit searched."""
-        share = check_number("the test share", self.test_share, 0, 0.9)
-        seed, searched = self._earlier_split if is_warm else (seed, ())
-        if share == 0 or searched is None:
-            self._earlier_split = seed, None  # every row
-            return np.zeros(len(table), bool)
-        groups, labels, weights = ties
-        hashes = row_hashes(table)
-        is_test = held_out(hashes, share, seed, groups, labels, weights, searched)
-        self._earlier_split = seed, np.append(np.asarray(searched, np.uint64), hashes[~is_test])
-        return is_test
 
     def _wishes(self, symbols: dict[str, str], target: object) -> Wishes:
         formulas, guesses = _texts(self.formula, "formula"), _texts(self.guess, "guess")
@@ -300,16 +264,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def end_search(self, search: FormulaSearch, evaluations: int, stop_reason: str | None) -> None:
         """Take the search's front."""
         outcome = search.outcome()
-        entries, searches = outcome.entries, search.wishes.searches
-        is_test, X_test, y_test, labels, counts = search.tested
-        front = _front(outcome, search)
-        if is_test.any():
-            predictions = (e.model.predict(X_test, labels, self.n_jobs) for e in entries)
-            scores = [r_squared(y_test, predicted, counts) for predicted in predictions]
-            front.insert(3, "r2_test", np.array(scores, np.float64))
-        self.evaluations_, self.stop_reason_ = (
-            (evaluations, stop_reason) if searches else (0, "fitted")
-        )
+        entries, front = outcome.entries, front_table(outcome, search)
+        is_test = search.tested.is_test
+        if not search.wishes.searches:
+            evaluations, stop_reason = 0, "fitted"
+        self.evaluations_, self.stop_reason_ = evaluations, stop_reason
         self.models_, self.front_ = [entry.model for entry in entries], front
         self.best_index_ = min(
             range(len(entries)), key=lambda i: (not entries[i].is_given, entries[i].cost)
@@ -319,9 +278,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         best, row = self.model(), front.iloc[self.best_index_]
         self.constants_, self.constant_units_ = best.constants, best.constant_units
         self.covariance_ = best.covariances
-        self.reduced_chi2_, self.r2_test_ = (
-            _finite(row.get(k)) for k in ("reduced_chi2", "r2_test")
-        )
+        self.reduced_chi2_ = _finite(row.get("reduced_chi2"))
+        self.r2_test_ = _finite(row.get("r2_test"))
 
     def model(self, index: int | None = None) -> Model:
         """A formula of the front, with its constants and their errors."""
@@ -446,19 +404,3 @@ def _texts(given: str | Iterable[str] | None, name: str) -> list[str]:
 
 def _finite(value: Any) -> float | None:
     return float(value) if value is not None and np.isfinite(value) else None
-
-
-def _front(outcome: Outcome, search: FormulaSearch) -> pd.DataFrame:
-    entries = outcome.entries
-    columns: dict[str, Any] = {
-        "size": [entry.size for entry in entries],
-        "rmse": np.sqrt(outcome.errors) * search.table.spread,
-        "r2": 1 - outcome.errors,
-        "loss": [entry.error ** (outcome.loss.order / 2) for entry in entries],
-    }
-    if search.data.has_error_bars:
-        columns["reduced_chi2"] = outcome.reduced_chi2
-    if any(entry.is_given for entry in entries):
-        columns["given"] = [entry.is_given for entry in entries]
-        columns["description_length"] = [entry.cost for entry in entries]
-    return pd.DataFrame(columns | {"formula": [str(entry.model.tree) for entry in entries]})
