@@ -51,7 +51,7 @@ class Finisher:
         self, judge: Judge, rules: Rules, data: Observations, naming: Naming, units: Units | None
     ) -> None:
         self.rules, self.data, self.naming, self.units = rules, data, naming, units
-        self.polisher = Polisher(judge, rules, data.has_error_bars)
+        self.polisher = Polisher(judge, rules, trusts_bars=data.has_error_bars)
         self.judge, self.chooser = self.polisher.judge, Chooser(judge, data.evidence)
 
     def front(self, champions: list[Expression]) -> list[Entry]:

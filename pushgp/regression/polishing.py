@@ -38,11 +38,15 @@ class Fitted:
 
 
 class Polisher:
-    """Finishes formulas on all of a judge's rows. Errors under its tolerance are all exact."""
+    """Finishes formulas on all of a judge's rows. Errors under its tolerance are all exact.
 
-    def __init__(self, judge: Judge, rules: Rules, has_error_bars: bool = False) -> None:
+    With `trusts_bars`, a constant's error is the lesser of what the scatter and the rows' error
+    bars give. A quick first pass goes by the scatter alone, even on rows that have bars.
+    """
+
+    def __init__(self, judge: Judge, rules: Rules, trusts_bars: bool = False) -> None:
         self.judge, self.rules, self.floor = replace(judge, scaled=False), rules, judge.tolerance
-        self.has_error_bars = has_error_bars
+        self.trusts_bars = trusts_bars
 
     def fit(self, expression: Expression, effort: Effort = FIT) -> Fitted:
         judge, genomes = self.judge, as_genomes([expression])
@@ -133,7 +137,7 @@ class Polisher:
 
     def _trials(self, formula: Fitted, propose: Proposal, reach: float) -> list[tuple[int, float]]:
         values, errors = formula.estimate[:2]
-        if self.has_error_bars:
+        if self.trusts_bars:
             first = self.judge.by_category[0][1]
             errors = np.fmin(errors, estimate(formula.expression, first, True).errors)
         marks, trials = formula.expression.nodes["points"], []
