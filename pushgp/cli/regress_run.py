@@ -123,9 +123,8 @@ def _show_roles(console: Console, plan: FitPlan, test_rows: int) -> None:
     console.print(table)
     if dropped := data.dropped_rows:
         console.print(f"Rows dropped for gaps ({len(dropped):,}): {some_of(dropped)}")
-    for note in plan.notes:
-        if not note.startswith("column"):  # the roles have said those
-            console.print(printable(f"{note[0].upper()}{note[1:]}."))
+    if note := plan.unit_note:
+        console.print(printable(f"{note[0].upper()}{note[1:]}."))
     kept_back = f"{test_rows:,}" if test_rows else "none"
     console.print(f"{len(data.target):,} rows, {kept_back} kept back for testing.")
     if "groups" in data.extras and not test_rows and plan.options.get("test_share") != 0:

@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from pushgp.errors import InputError, check_not_read
-from pushgp.push.user_files import is_address
+from pushgp.push.user_files import files_of
 from pushgp.regression.columns import Dataset, assign_roles, find_column
 from pushgp.regression.operators import split_operators
+from pushgp.regression.several_targets import units_without
 from pushgp.regression.tables import read_table
-from pushgp.regression.units import split_header, units_for, units_in
+from pushgp.regression.units import units_for, units_in
 from pushgp.runs.evolve import carry_out, take_manner
 from pushgp.runs.exports import check_free
 from pushgp.runs.fits import Fit
@@ -32,7 +33,14 @@ class FitPlan:
     recording: Recording
     archipelago: Archipelago
     listener: Listener | None
-    notes: list[str]
+    unit_note: str | None  # why the headers' units are not used
+
+    @property
+    def notes(self) -> list[str]:
+        """Warnings, for a caller who is not shown the columns' roles."""
+        roles = self.dataset.roles.items()
+        doubts = [f"column {name!r} is {role}" for name, role in roles if "looks like" in role]
+        return [*doubts, self.unit_note] if self.unit_note else doubts
 
     def search(self) -> TableSearch:
         return TableSearch(self.dataset, **self.options)
@@ -79,21 +87,17 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
         )
         for name in others:
             dataset.roles[find_column(name, list(frame.columns), "")] = "for another target"
-        notes = [
-            f"column {n!r} is {role}" for n, role in dataset.roles.items() if "looks like" in role
-        ]
-        units = _units(options.get("units", "auto"), dataset, others, notes)
+        units, unit_note = _units(options.get("units", "auto"), dataset, others)
         own = replace(recording, out=out)
         plans.append(
-            FitPlan(dataset, options | {"units": units}, own, archipelago, listener, notes)
+            FitPlan(dataset, options | {"units": units}, own, archipelago, listener, unit_note)
         )
     return plans
 
 
 def code_files(options: dict[str, Any]) -> list[str]:
     """Those of the user's own functions, which no result may replace."""
-    words = [*split_operators(options.get("operators", ())), options.get("loss")]
-    return [word.rpartition(":")[0] for word in words if is_address(word)]
+    return files_of([*split_operators(options.get("operators", ())), options.get("loss")])
 
 
 def numbered(path: Any, place: int, count: int) -> Any:
@@ -109,18 +113,16 @@ def _names(given: Any) -> list[str]:
     return [] if given is None else [str(given)]
 
 
-def _units(given: Any, dataset: Dataset, others: Sequence[str], notes: list[str]) -> Any:
-    """For "auto", those of the headers, if the target has one and all can be read."""
+def _units(given: Any, dataset: Dataset, others: Sequence[str]) -> tuple[Any, str | None]:
+    """For "auto", those of the headers, if the target has one; or a note, if one cannot be read."""
     if isinstance(given, dict):
-        unused = {name for other in others for name in (other, split_header(other)[0])}
-        return {name: unit for name, unit in given.items() if name not in unused}
+        return units_without(given, others), None
     if given != "auto":
-        return given
+        return given, None
     if units_in([*dataset.inputs.columns, str(dataset.target.name)])[-1] is None:
-        return None
+        return None, None
     try:
         units_for("headers", list(dataset.inputs.columns), dataset.target.name)
     except InputError as error:
-        notes.append(f"units are not used, because of {error}; --unit corrects it")
-        return None
-    return "headers"
+        return None, f"units are not used, because of {error}; --unit corrects it"
+    return "headers", None
