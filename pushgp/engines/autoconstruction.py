@@ -55,7 +55,6 @@ class Autoconstruction(ABC):
 
     child_stack: ClassVar[str]
     has_population: ClassVar[bool] = False  # whether programs may read one another
-    needs_ancestry: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_count("step_limit", self.step_limit, 1, 10_000_000)

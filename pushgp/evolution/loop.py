@@ -12,7 +12,7 @@ import numpy as np
 from pushgp.errors import InputError, check_count, check_number, check_seed, unknown
 from pushgp.evolution.ancestry import Ancestry
 from pushgp.evolution.population import Brood, Census, Genomes, Indices, Population
-from pushgp.evolution.problem import Engine, Objective
+from pushgp.evolution.problem import Engine, Objective, ReadsLineages
 from pushgp.evolution.stage import Stage
 from pushgp.push.threads import thread_count
 
@@ -86,7 +86,7 @@ class Evolution:
         )
         self.seed = check_seed(seed)
         self.threads = thread_count(n_jobs)
-        self.keeps_ancestry = keep_ancestry or getattr(engine, "needs_ancestry", False)
+        self.keeps_ancestry = keep_ancestry or isinstance(engine, ReadsLineages)
         self.stages: dict[str, Callable[..., Any]] = {
             "start": engine.start,
             "survive": engine.survive,
@@ -119,12 +119,8 @@ class Evolution:
             newcomers = self.problem.newcomers(room // 10, stage.part("newcomers"))
             if population is None or stalled >= self.patience:
                 record, census = math.inf, None
-                founders = self._run("start", stage, room - len(newcomers or ()))
-                founders = founders.join(newcomers) if newcomers else founders
-                born = self._score(
-                    stage, getattr(self.engine, "as_founders", lambda g: g)(founders)
-                )
-                population, scored = _enrolled(born, np.full((len(born), 2), -1), stage), len(born)
+                population = self._found(stage, room, newcomers)
+                scored = len(population)
             else:
                 population, scored, census = self._breed(stage, population, left, newcomers)
             if ancestry is not None and population.ids is not None:
@@ -139,14 +135,32 @@ class Evolution:
             reason = self._spent(number, evaluations, 2 * seconds - before + others)
             reason = "solved" if self.problem.is_solved(population) else reason
             yield Generation(
-                *(number, population, evaluations, seconds, reason, census, ancestry),
-                *(record, stalled, self.budget.seconds),
+                number=number,
+                population=population,
+                evaluations=evaluations,
+                seconds=seconds,
+                stop_reason=reason,
+                census=census,
+                ancestry=ancestry,
+                record=record,
+                stalled=stalled,
+                time_limit=self.budget.seconds,
             )
             if reason:
                 return
 
     def _run(self, name: str, stage: Stage, *arguments: Any) -> Any:
         return self.stages[name](*arguments, stage.named(name))
+
+    def _found(self, stage: Stage, size: int, newcomers: Genomes | None) -> Population:
+        """A population with no parents: the first, or the one after a restart."""
+        founders = self._run("start", stage, size - len(newcomers or ()))
+        if newcomers:
+            founders = founders.join(newcomers)
+        if isinstance(self.engine, ReadsLineages):
+            founders = self.engine.as_founders(founders)
+        scored = self._score(stage, founders)
+        return _enrolled(scored, _no_parents(len(scored)), stage)
 
     def _breed(
         self, stage: Stage, population: Population, most: int, newcomers: Genomes | None
@@ -163,7 +177,7 @@ class Evolution:
         couples = _couples(genomes, parents)
         if newcomers:
             genomes = genomes.join(newcomers)
-            couples = np.vstack([couples, np.full((len(newcomers), 2), -1)])
+            couples = np.vstack([couples, _no_parents(len(newcomers))])
         scored = self._score(stage, survivors.genomes.join(genomes) if rescored else genomes)
         scored = _enrolled(scored, couples, stage, survivors.ids if rescored else None)
         keeps_errors = len(survivors) and not self.problem.cases_change
@@ -200,15 +214,11 @@ class Evolution:
 
     def welcome(self, last: Generation, migrants: Genomes) -> Generation:
         """The same generation, with founders from elsewhere in place of its worst."""
-        population, stage = (
-            last.population,
-            Stage(self.seed, last.number, "", self.threads, None, last.ancestry),
-        )
-        kept = population.take(
-            np.sort(np.argsort(population.errors, kind="stable")[: -len(migrants)])
-        )
+        stage = Stage(self.seed, last.number, "", self.threads, None, last.ancestry)
+        best_first = np.argsort(last.population.errors, kind="stable")
+        kept = last.population.take(np.sort(best_first[: -len(migrants)]))
         scored = self._score(stage, kept.genomes.join(migrants))
-        scored = _enrolled(scored, np.full((len(migrants), 2), -1), stage, kept.ids)
+        scored = _enrolled(scored, _no_parents(len(migrants)), stage, kept.ids)
         evaluations = last.evaluations + len(scored)
         return replace(last, population=scored, evaluations=evaluations, census=None)
 
@@ -221,6 +231,10 @@ class Evolution:
         if budget.seconds is not None and seconds_after_next >= budget.seconds:
             return "time"
         return None
+
+
+def _no_parents(count: int) -> Indices:
+    return np.full((count, 2), -1)
 
 
 def _couples(children: Genomes, parents: Indices) -> Indices:

@@ -1,7 +1,7 @@
 """What the loop asks of a problem and of an engine."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import ArrayLike
 
@@ -15,9 +15,7 @@ class Objective(ABC):
     """Says how good genomes are."""
 
     cases_change = False  # if they do, survivors are scored again with each generation
-    has_signed_errors = (
-        False  # if so, errors may be below 0, and `is_solved` must say what is enough
-    )
+    has_signed_errors = False  # if so, they may be below 0, and `is_solved` says what is enough
 
     @abstractmethod
     def evaluate(self, genomes: Genomes, stage: Stage) -> ArrayLike:
@@ -74,6 +72,14 @@ class Engine(Protocol):
     @property
     def notation(self) -> Any:
         """Has `export` and `adopt`, which turn genomes into lasting data and back."""
+
+
+@runtime_checkable
+class ReadsLineages(Protocol):
+    """An engine whose births depend on a genome's line, so the loop always keeps its ancestry."""
+
+    def as_founders(self, genomes: Genomes) -> Genomes:
+        """The same genomes, each as the first of a line, whichever stage made them."""
 
 
 class ProgramEngine(Engine, Protocol):
