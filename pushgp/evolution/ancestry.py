@@ -125,11 +125,15 @@ class Ancestry:
         pedigrees.copy_runs(to, rows, self._genes, self["start"][records], sizes)
         return genomes
 
-    def state(self, living: Population) -> dict[str, Any]:
-        """For a checkpoint. It prunes the store first, and adds the genomes of the living."""
+    def settle(self, living: Population) -> None:
+        """Add the genomes of the living, and prune the store now."""
         assert living.ids is not None
         self._store(living, self._records_in(living), np.ones(len(living), bool))
         self.prune(living.ids, now=True)
+
+    def state(self, living: Population) -> dict[str, Any]:
+        """For a checkpoint. It settles the store first."""
+        self.settle(living)
         columns = {name: self[name] for name in _PLACES if name not in ("start", "size")}
         genomes = self.genomes_of(np.arange(self._count))
         return {"columns": columns, "genomes": genomes, "born": self._born, "pinned": self.pinned}

@@ -57,7 +57,7 @@ class Recorder:
         self._written = np.array([number for (number,) in rows], np.intp)
         self._due = time.perf_counter() + _or(recording.checkpoint, FIRST_CHECKPOINT)
         self._digest: Digest | None = None
-        self._last_whole: Parcel | None = None
+        self._last_whole: Parcel | None = None  # see `look_ahead`
 
     @classmethod
     def begin(cls, search: Search, recording: Recording, more: dict[str, Any]) -> "Recorder":
@@ -76,17 +76,21 @@ class Recorder:
         founders = tally(np.sort(ancestry.founders_of(population.ids)))
         by_case = errors[:, None] if population.case_errors is None else population.case_errors
         programs = self.search.hashes(genomes)
+        least, median = np.sort(errors)[[0, len(errors) // 2]].tolist()
         row = (
-            *(
-                generation.number,
-                generation.evaluations,
-                generation.seconds,
-                self.search.best_error,
-            ),
-            *np.sort(errors)[[0, len(errors) // 2]].tolist(),
-            *(int(genomes.lengths.sum()) / len(errors), len(errors)),
-            *(count_distinct(programs), count_distinct(behaviour_hashes(by_case))),
-            *(len(founders), census and census.births, census and census.reproduction_runs),
+            generation.number,
+            generation.evaluations,
+            generation.seconds,
+            self.search.best_error,
+            least,
+            median,
+            int(genomes.lengths.sum()) / len(errors),
+            len(errors),
+            count_distinct(programs),
+            count_distinct(behaviour_hashes(by_case)),
+            len(founders),
+            census and census.births,
+            census and census.reproduction_runs,
             founders.tobytes(),
         )
         execute(f"INSERT OR REPLACE INTO generations VALUES ({', '.join('?' * len(row))})", row)
@@ -126,10 +130,12 @@ class Recorder:
             self._due = ended + _or(self.recording.checkpoint, usual)
 
     def checkpoint(self) -> None:
-        last, parcel = self.search.last, self.search.checkpoint()
+        last, parcel = self.search.last, self._last_whole
         assert last is not None
-        if self._last_whole is not None:
-            parcel = self._last_whole
+        if parcel is None:
+            parcel = self.search.checkpoint()
+        elif last.ancestry is not None:
+            last.ancestry.settle(last.population)  # which making a checkpoint does too
         write_arrays(self.connection, "checkpoint", parcel.arrays)
         run_file.write_facts(self.connection, {"checkpoint": parcel.tree})
         self._write_family(last)
@@ -147,7 +153,7 @@ class Recorder:
         self._digest = digest if self.recording.keep_everyone else None
 
     def _write_ancestors(self, last: Generation) -> None:
-        """The checkpoint has just pruned the ancestry, and stored the genomes of the living."""
+        """The ancestry has just been settled: it is pruned, and has the genomes of the living."""
         assert last.ancestry is not None
         ids = last.ancestry["id"]
         gone = np.setdiff1d(self._written, ids, assume_unique=True)
