@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor, Future, as_completed
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,10 +54,9 @@ def experiment(
     address; by default there are `n_jobs` local processes.
     """
     seeds = range(check_seed(seed), seed + check_count("runs", runs, 1, MOST_RUNS))
-    check_count(
-        "the shard", shard[0], 0, check_count("the number of shards", shard[1], 1, MOST_RUNS) - 1
-    )
-    if shard[1] > 1 and out is None:
+    shards = check_count("the number of shards", shard[1], 1, MOST_RUNS)
+    check_count("the shard", shard[0], 0, shards - 1)
+    if shards > 1 and out is None:
         raise InputError("shards meet in a folder, so give --out")
     if isinstance(conditions, str | os.PathLike):
         conditions = read_conditions(conditions)
@@ -76,13 +75,12 @@ def experiment(
             for name, number in waiting
         }
         try:
-            while tasks:
-                for task in wait(tasks, return_when=FIRST_COMPLETED).done:
-                    run, (result, file) = tasks.pop(task), task.result()
-                    rows[run] = _row(run[0], result)
-                    if out is not None:
-                        with new_file(_path(Path(out), *run), force=True, binary=True) as saved:
-                            saved.write(file)
+            for task in as_completed(tasks):
+                run, (result, file) = tasks.pop(task), task.result()
+                rows[run] = _row(run[0], result)
+                if out is not None:
+                    with new_file(_path(Path(out), *run), force=True, binary=True) as saved:
+                        saved.write(file)
                 if progress:
                     progress(len(rows), len(waiting))
         finally:
