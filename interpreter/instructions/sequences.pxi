@@ -2,7 +2,6 @@
 # does nothing. A function's arguments are in the order of its effect, and NaN means "do nothing".
 
 VECTOR_STACKS = ("vector_integer", "vector_float", "vector_boolean", "vector_string")
-SEQUENCE_STACKS = ("string", *VECTOR_STACKS)
 
 
 cdef int define_sequence(
