@@ -77,11 +77,13 @@ class Curves(Picture):
         for name, ys in list(shown.items())[:MOST_LISTED]:
             marks = (" " if y is None else _LEVELS[round((y / 2 - low / 2) / span * 7)] for y in ys)
             yield f"{name:<{margin}} {''.join(marks)} {'' if ys[-1] is None else f'{ys[-1]:.4g}'}"
+        if len(shown) > MOST_LISTED:
+            yield f"and {len(shown) - MOST_LISTED:,} more"
         across = f"{self.x_name} {self.x[0]:g} to {self.x[-1]:g}"
         yield f"{across}; {self.y_name} {low:.4g} to {high:.4g}"
 
     def table(self) -> Mapping[str, Sequence[Any]]:
-        return {self.x_name: self.x, **self.series}
+        return _beside(self.x_name, self.x, self.series)
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ class Bars(Picture):
             yield f"{label:<{margin}} {bar} {value:.4g}"
 
     def table(self) -> Mapping[str, Sequence[Any]]:
-        return {"label": self.labels, **self.series}
+        return _beside("label", self.labels, self.series)
 
 
 @dataclass(frozen=True)
@@ -188,6 +190,13 @@ class Wires(Picture):
         return {
             end: [pair[n] for pair in self.comparators] for n, end in enumerate(("low", "high"))
         }
+
+
+def _beside(name: str, column: Sequence[Any], series: Mapping[str, Any]) -> dict[str, Any]:
+    """A user may have given a series the first column's name."""
+    while name in series:
+        name += "_"
+    return {name: column, **series}
 
 
 def picture_from(summary: Mapping[str, Any]) -> Picture:

@@ -1,5 +1,6 @@
 """`pushgp simulate`."""
 
+import os
 import sys
 from typing import Any
 
@@ -15,7 +16,7 @@ from pushgp.cli.shared import (
     time_option,
     write_json,
 )
-from pushgp.errors import InputError
+from pushgp.errors import InputError, check_not_read
 from pushgp.runs.presets import SYSTEMS
 
 
@@ -41,17 +42,20 @@ def simulate(
     """Run one of Holland's adaptive systems, and show what happened."""
     from pushgp.cli.progress import counting
     from pushgp.runs.exports import check_free, new_file
+    from pushgp.runs.simulate import files_named
     from pushgp.runs.simulate import simulate as run_system
 
     for name in settings.keys() & {"system", "listener", *flags} - {"steps"}:
         raise InputError(f"{name} is not a setting; `pushgp simulate --help` lists the flags")
+    written = [os.path.realpath(path) for path in (flags["out"], picture, save_rules) if path]
+    if len(set(written)) < len(written):
+        raise InputError("--out, --picture and --save-rules each need a file of their own")
     if picture is not None:
-        check_picture(picture, flags["force"], flags["out"], save_rules, *settings.values())
+        check_picture(picture, flags["force"], *files_named(settings))
     if save_rules is not None:
-        if system != "classifier" or save_rules == flags["out"]:
-            raise InputError(
-                "--save-rules is for `simulate classifier`, and needs a file of its own"
-            )
+        if system != "classifier":
+            raise InputError("--save-rules is for `simulate classifier`")
+        check_not_read(save_rules, *files_named(settings))
         check_free(save_rules, flags["force"])
     options = settings | {name: value for name, value in flags.items() if value is not None}
     with counting("steps") as show:

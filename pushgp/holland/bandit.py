@@ -28,7 +28,8 @@ class Bandit:
     def __init__(self, means: Sequence[float], deviation: float | Sequence[float] = 1.0) -> None:
         values = [check_number("a mean", mean, -1e6, 1e6) for mean in listed(means, "means")]
         check_count("the number of means", len(values), 2, MOST_ARMS)
-        spreads = deviation if isinstance(deviation, list | tuple) else [deviation] * len(values)
+        is_each = isinstance(deviation, list | tuple | np.ndarray)
+        spreads = listed(deviation, "deviations") if is_each else [deviation] * len(values)
         if len(spreads) != len(values):
             raise InputError(f"there are {len(values)} means, but {len(spreads)} deviations")
         order = np.argsort(values, kind="stable")[::-1]

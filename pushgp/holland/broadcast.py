@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pushgp.documents import read_text
 from pushgp.errors import InputError, check_count, check_seed
@@ -20,7 +21,7 @@ from pushgp.push.values import listed
 
 MOST_SIGNALS = 100_000  # in a state, with copies
 MOST_SYMBOLS = 10_000  # of one string
-MOST_WORK = 20_000_000  # in a step: a unit does one for each string that it looks at
+MOST_WORK = 20_000_000  # in a step: one for each string that is looked at, or drawn among
 MOST_TOTAL = 1_000_000  # symbols in the distinct strings of a state
 SHOWN_STEPS, SHOWN_SIGNALS = 60, 24
 
@@ -28,6 +29,7 @@ SHOWN_STEPS, SHOWN_SIGNALS = 60, 24
 OPERON = ["*00?:010", "*01?:111", "*111:011", "2: 0010"]
 
 State = Counter[str]
+Matches = tuple[list[re.Match[str]], NDArray[np.float64]]  # and the chance of each
 
 
 class LimitReached(InputError):
@@ -49,22 +51,27 @@ class Broadcast:
         state = _checked(self._coming + _signals(inputs), self.time + 1)
         self.time += 1
         self._work = 0
-        units = [(unit, copies) for string, copies in state.items() for unit in units_of(string)]
-        waiting = [pair for pair in units if pair[0].is_instant]
+        units: Counter[Unit] = Counter()
+        for string, copies in state.items():
+            for unit in units_of(string):
+                units[unit] += copies
+        find = cache(partial(self._matches, state=state))
+        waiting = [pair for pair in units.items() if pair[0].is_instant]
         while waiting:  # each fires at most once, so this ends
-            fired = [list(self._broadcasts(*pair, state)) for pair in waiting]
+            fired = [list(self._broadcasts(*pair, find)) for pair in waiting]
+            if not any(fired):
+                break
             for signal, copies in (pair for pairs in fired for pair in pairs if pair[0]):
                 state[signal] += copies
-            waiting = (
-                [p for p, f in zip(waiting, fired, strict=True) if not f] if any(fired) else []
-            )
+            find.cache_clear()
+            waiting = [p for p, f in zip(waiting, fired, strict=True) if not f]
         self.state = _checked(state, self.time)
 
         lasting = Counter({s: n for s, n in state.items() if s[0] == "p" or units_of(s)})
         coming: State = Counter()
         symbols = 0
-        for unit, copies in units:
-            for output, count in () if unit.is_instant else self._broadcasts(unit, copies, state):
+        for unit, copies in units.items():
+            for output, count in () if unit.is_instant else self._broadcasts(unit, copies, find):
                 if unit.kind == 3:
                     self._delete(re.compile(output), count, lasting)
                 elif output:
@@ -78,37 +85,44 @@ class Broadcast:
     def _generator(self) -> np.random.Generator:
         return Stage(self.seed, self.time, "broadcast").generator()
 
-    def _matches(self, pattern: re.Pattern[str], state: State) -> list[re.Match[str]]:
-        self._work += len(state)
+    def _spend(self, work: int) -> None:
+        self._work += work
         _check(self._work, MOST_WORK, "comparisons in a step", self.time)
-        return list(filter(None, map(pattern.fullmatch, state)))
 
-    def _broadcasts(self, unit: Unit, copies: int, state: State) -> Iterator[tuple[str, int]]:
+    def _matches(self, pattern: re.Pattern[str], state: State) -> Matches:
+        self._spend(len(state))
+        matches = list(filter(None, map(pattern.fullmatch, state)))
+        copies = np.array([state[match.string] for match in matches])
+        return matches, copies / max(copies.sum(), 1)
+
+    def _broadcasts(
+        self, unit: Unit, copies: int, find: Callable[[re.Pattern[str]], Matches]
+    ) -> Iterator[tuple[str, int]]:
         """Each copy of a unit picks among the signals that satisfy an argument, at random."""
-        found = [self._matches(pattern, state) for pattern in unit.arguments]
-        if all(found) == (unit.kind == 2):
+        found = list(map(find, unit.arguments))
+        if all(matches for matches, _ in found) == (unit.kind == 2):
             return
         if "{" not in unit.output:
             yield unit.output, copies
             return
-        picks = [self._picks(matches, copies, state) for matches in found]
-        for chosen, count in Counter(zip(*picks, strict=True)).items():
+        for chosen, count in self._picks(found, copies):
             bound = {name: text for match in chosen for name, text in match.groupdict().items()}
             size = sum(len(text) * unit.output.count(f"{{{name}}}") for name, text in bound.items())
             _check(size, MOST_SYMBOLS, "symbols in a string", self.time + 1)
             quoted = {name: re.escape(text) for name, text in bound.items()}
             yield unit.output.format_map(quoted if unit.kind == 3 else bound), count
 
-    def _picks(self, matches: list[re.Match[str]], count: int, state: State) -> list[re.Match[str]]:
-        if len(matches) == 1:
-            return matches * count
-        copies = np.array([state[match.string] for match in matches])
-        return [
-            matches[n] for n in self._generator.choice(len(copies), count, p=copies / copies.sum())
-        ]
+    def _picks(self, found: list[Matches], count: int) -> Iterator[tuple[list[re.Match[str]], int]]:
+        """A match for each argument, and how many of the copies chose those."""
+        (matches, chances), *others = found
+        self._spend(len(matches))
+        counts = self._generator.multinomial(count, chances) if len(matches) > 1 else [count]
+        for n in np.flatnonzero(counts):
+            for rest, times in self._picks(others, counts[n]) if others else [([], counts[n])]:
+                yield [matches[n], *rest], int(times)
 
     def _delete(self, pattern: re.Pattern[str], count: int, lasting: State) -> None:
-        strings = [match.string for match in self._matches(pattern, lasting)]
+        strings = [match.string for match in self._matches(pattern, lasting)[0]]
         copies = [lasting[string] for string in strings]
         if sum(copies) > count:
             copies = self._generator.multivariate_hypergeometric(copies, count).tolist()

@@ -19,7 +19,7 @@ class Unit:
     """`kind` is Holland's type, from 1 to 4. `output` is a format, of the bound variables."""
 
     kind: int
-    arguments: list[re.Pattern[str]]
+    arguments: tuple[re.Pattern[str], ...]
     output: str
     is_instant: bool
 
@@ -36,10 +36,14 @@ def checked_string(text: object, place: str = "") -> str:
     return "".join(text.split())
 
 
-@lru_cache(4096)
 def units_of(string: str) -> list[Unit]:
-    """Without the null ones."""
-    units: list[Unit] = read(string, "broadcast", _Builder) if "*" in string else []
+    """Without the null ones. Each is parsed alone, since a device's offspring share their units."""
+    return [unit for part in re.split(r"(?<!')(?=\*)", string)[1:] for unit in _parsed(part)]
+
+
+@lru_cache(4096)
+def _parsed(text: str) -> list[Unit]:
+    units: list[Unit] = read(text, "broadcast", _Builder)
     return units
 
 
@@ -56,7 +60,7 @@ class _Builder(Transformer[Token, Any]):
             return None
         *arguments, output = filter(None, parts)
         bound: set[str] = set()
-        patterns = [re.compile(_pattern(argument, bound)) for argument in arguments]
+        patterns = tuple(re.compile(_pattern(argument, bound)) for argument in arguments)
         is_instant = kind == 4 and not any(word in ("V", "W", "A", "'*") for word in output)
         return Unit(
             kind, patterns, _format(output, set() if kind == 2 else bound, kind), is_instant

@@ -67,7 +67,7 @@ class ClassifierSystem:
         self.economy = Economy.of({"period": 0, "covering": 0} | settings)
         self.rules = rules if isinstance(rules, Rules) else read_rules(rules, self.economy.strength)
         length, message_length = self.rules[4:]
-        check_count("actions", actions, 0, min(2**message_length, 2**16))
+        actions = check_count("actions", actions, 0, min(2**message_length, 2**16))
         if not actions and length != message_length:
             raise InputError(
                 f"conditions of {length} symbols cannot match messages of {message_length}"
@@ -90,6 +90,7 @@ class ClassifierSystem:
         **settings: Any,
     ) -> "ClassifierSystem":
         """For `inputs` bits. With `memory`, a first bit tells a rule's message from an input."""
+        actions = check_count("actions", actions, 0, 2**16)
         economy, width = Economy.of(settings), max((actions - 1).bit_length(), 1)
         length = check_count("the bits of an observation", inputs, 1, MOST_BITS - 1)
         if check_flag("memory", memory):

@@ -113,7 +113,8 @@ class EchoWorld:
         self.names, self.homes, self.counts = list(map(str, tables)), [], []
         self.genomes = np.zeros(len(tables), GENOME)
         for genome, (name, table) in zip(self.genomes, tables.items(), strict=True):
-            place = f"species.{name}"
+            if not (place := f"species.{name}").isprintable():
+                raise InputError(f"the name of species {name!r:.40} has an unprintable character")
             _table(table, place, [*_CHROMOSOMES, "offers", "uptake", "count", "at"])
             read_genome(genome, table, place)
             self.homes.append(self._sites(table, place))

@@ -40,7 +40,8 @@ class Learning(Simulation):
             lines = read_text(rules).split("\n") if isinstance(rules, str | PurePath) else rules
             self.system = ClassifierSystem(lines, task.actions, seed, **settings)
             self.contents = {"rules": str(self.system).split("\n")}
-            if self.system.rules.length not in (task.inputs, task.inputs + 1):
+            with_memory = 1 + max(task.inputs, (task.actions - 1).bit_length())
+            if self.system.rules.length not in (task.inputs, with_memory):
                 raise InputError(
                     f"the rules' conditions have {self.system.rules.length} symbols, and the "
                     f"environment's observations {task.inputs} bits"

@@ -11,7 +11,7 @@ from pushgp.errors import InputError
 from pushgp.holland.kernels import Sense
 
 MOST_BITS, MOST_RULES = 63, 100_000
-_RULE = re.compile(r"(-?[01#]+)(?:,(-?[01#]+))?[:/]([01]+)(?:@(-?[0-9.]+(?:e[-+]?[0-9]+)?))?")
+_RULE = re.compile(r"(-?[01#]+)(?:,(-?[01#]+))?[:/]([01]+)(?:@(.+))?")
 
 
 class Rules(NamedTuple):

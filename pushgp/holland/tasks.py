@@ -100,9 +100,9 @@ def _adapted(environment: Any) -> Task:
         if isinstance(environment, type) or not hasattr(environment, name):
             raise InputError(f"an environment is an object with {name}, unlike {environment!r:.60}")
     sizes = _sizes(environment.observation_space, "observation_space")
-    (first, actions), *others = _sizes(environment.action_space, "action_space")
-    if others:
+    if len(choices := _sizes(environment.action_space, "action_space")) != 1:
         raise InputError("the environment's action_space must be one discrete choice")
+    first, actions = choices[0]
     bits = max(sum((count - 1).bit_length() for _, count in sizes), 1)
     check_count("the number of actions", actions, 1, 2**16)
     return Task(
@@ -127,7 +127,7 @@ class _Adapter(Environment):
         self.ended = bool(is_over or is_cut)
         if not self.ended:
             self._see(observation)
-        payoff = int(payoff) if isinstance(payoff, bool | np.bool_) else payoff
+        payoff = float(payoff) if isinstance(payoff, bool | np.bool_ | np.floating) else payoff
         return check_number("a reward", payoff, -1e100, 1e100)
 
     def _call(self, name: str, results: int, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:

@@ -65,11 +65,10 @@ def simulate(
             raise unknown("setting", option, known)
     limit = np.inf if max_time is None else check_number("the time limit", max_time, 0, 1e9)
     if out is not None:
-        texts = [os.fspath(v) for v in options.values() if isinstance(v, str | os.PathLike)]
-        check_not_read(out, *texts, *(text.rpartition(":")[0] for text in texts))
+        check_not_read(out, *files_named(options))
         check_free(out, force)
     simulation: Simulation = kind(**options)
-    began, reason = time.perf_counter(), "steps"
+    began, reason, steps = time.perf_counter(), "steps", simulation.steps
     try:
         while simulation.done < simulation.steps and reason == "steps":
             simulation.advance()
@@ -81,11 +80,19 @@ def simulate(
         if not simulation.done:
             raise
         reason = "interrupted"
+    if simulation.steps < steps:
+        reason = "ended"  # its agents have died out, or its devices have met a limit
     ending = simulation.done, time.perf_counter() - began, reason, simulation.seed
     result = Simulated(system, *ending, *simulation.findings(), simulation)
     if out is not None:
-        _record(result, options, out, force)
+        _record(result, options | {"steps": steps}, out, force)
     return result
+
+
+def files_named(options: dict[str, Any]) -> list[str]:
+    """Whatever in the options may be a file that is read, as in FILE.py:NAME."""
+    texts = [os.fspath(v) for v in options.values() if isinstance(v, str | os.PathLike)]
+    return [*texts, *(text.rpartition(":")[0] for text in texts)]
 
 
 def _record(result: Simulated, options: dict[str, Any], out: FilePath, force: bool) -> None:
@@ -95,7 +102,7 @@ def _record(result: Simulated, options: dict[str, Any], out: FilePath, force: bo
         settings["environment"] = signature_of_code(
             environment if isinstance(environment, str) else type(environment)
         )
-    parameters = settings | {"seed": result.seed, "steps": simulation.steps}
+    parameters = settings | {"seed": result.seed}
     facts = {
         "recipe": {"command": "simulate", "system": result.system, "parameters": parameters},
         **{"build": describe_build(), "keeps_everyone": False, "islands": {"islands": 1}},
