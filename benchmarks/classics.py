@@ -14,7 +14,7 @@ PLAIN = {"inversion": 0, "diploid": False}
 ASEXUAL = {"crossover": 0}
 EXCHANGES = {name: {"exchange": name} for name in ("body", "level", "subgraph")}
 WALKS = {
-    "walk": {"preset": "walk"},
+    "walk": {"preset": "walk", "temperature": 0},
     "annealing": {"preset": "annealing"},
     "GSA": {"preset": "gsa"},
     "GA": {},

@@ -45,11 +45,11 @@ def check_count(name: str, value: object, least: int, most: int) -> int:
 
 
 def check_number(name: str, value: object, least: float, most: float) -> float:
-    # Compared before it is converted, since an integer can be too large for a float.
+    # An integer can be too large for a float, and a bound too large for a float32.
     if (
         isinstance(value, bool)
         or not isinstance(value, Real)
-        or not (value <= most and not value < least)
+        or not least <= (value if isinstance(value, int) else float(value)) <= most
     ):
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r:.40}")
     return float(value)
@@ -62,8 +62,10 @@ def check_flag(name: str, value: object) -> bool:
 
 
 def check_not_read(out: object, *inputs: object) -> None:
-    """Not even --force may put a result in place of what it came from."""
-    paths = [p for p in (out, *inputs) if isinstance(p, str | os.PathLike) and os.path.exists(p)]
+    """Not even --force may put a result in place of what it came from, be it a `file.py:name`."""
+    code = [given.rpartition(":")[0] for given in inputs if isinstance(given, str)]
+    named = (out, *inputs, *code)
+    paths = [p for p in named if isinstance(p, str | os.PathLike) and os.path.exists(p)]
     if paths[:1] == [out] and any(os.path.samefile(paths[0], path) for path in paths[1:]):
         raise InputError(f"{out} is being read; give the result another name")
 

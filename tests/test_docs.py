@@ -72,3 +72,8 @@ def test_the_lineages_are_those_that_their_commands_give():
     assert len(shown) == 2
     for command, text in shown:
         assert CliRunner().invoke(main, command.split()).stdout.startswith(text)
+
+
+def test_the_default_hierarchy_example():
+    results = runpy.run_path("examples/default_hierarchy.py")
+    assert (results["alone"], results["together"]) == (0.75, 1)

@@ -107,20 +107,26 @@ def _search(
     from pushgp.cli.progress import live_progress
     from pushgp.problems.catalog import is_for_strings
     from pushgp.runs.evolve import evolve as run_search
+    from pushgp.runs.exports import check_apart
 
+    if draw and is_for_strings(problem):
+        raise InputError("--draw is for trees; a string's pictures are always shown")
     if lineage and not parameters["settings"].setdefault("lineage", True):
         raise InputError("--lineage shows what lineage=false does without")
     force = parameters["force"]
     if picture is not None:
         if not is_for_strings(problem):
             raise InputError("--picture is for the engine ga; --draw and `pushgp draw` show trees")
-        check_picture(picture, force, parameters.get("out"), *parameters["settings"].values())
+        check_apart(picture, parameters.get("out"))
+        check_picture(picture, force, problem, *parameters["settings"].values())
         parameters["force"] &= "out" in parameters
     with live_progress() as listener:
         run = run_search(problem, listener=listener, **parameters)
-    if picture is not None:
-        save_pictures(run.best.pictures, picture, force)
-    show_run(run, as_json, lineage, draw)
+    try:
+        show_run(run, as_json, lineage, draw)
+    finally:  # after Ctrl-C too
+        if picture is not None:
+            save_pictures(run.best.pictures, picture, force)
 
 
 def show_run(run: Any, as_json: bool, lineage: bool = False, draw: bool = False) -> None:

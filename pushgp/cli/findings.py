@@ -16,13 +16,10 @@ picture_option = click.option(
 )
 
 
-def check_picture(path: str, force: bool, *others: object) -> None:
-    """`others` may name files that the command reads or writes."""
+def check_picture(path: str, force: bool, *inputs: object) -> None:
     from pushgp.runs.exports import check_free
 
-    check_not_read(path, *others)
-    if path in others:
-        raise InputError(f"{path} cannot hold both the run and its picture")
+    check_not_read(path, *inputs)
     if Path(path).suffix.lower() not in (".svg", ".png", ".pdf"):
         raise InputError(f"a picture's name ends in .svg, .png or .pdf, unlike {path!r}")
     check_free(path, force)

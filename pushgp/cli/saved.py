@@ -77,11 +77,10 @@ def predict(
     run: str, table: str, out: str | None, force: bool, as_json: bool, **options: Any
 ) -> None:
     """Apply the formula or program of RUN to each row of TABLE, or to JSON Lines of inputs."""
-    from pushgp.push.user_files import files_of
     from pushgp.runs.exports import new_file, write_csv
     from pushgp.runs.saved import open_run
 
-    check_not_read(out, run, table, *files_of([*options["functions"], options["problem"]]))
+    check_not_read(out, run, table, *options["functions"], options["problem"])
     saved = open_run(run)
     level, observation, ends = options.pop("level"), options.pop("observation"), {}
     if level is None and observation:
@@ -116,11 +115,10 @@ def predict(
 @json_option
 def export(run: str, out: str | None, force: bool, as_json: bool, **options: Any) -> None:
     """Write the formula of RUN as a Python or C function, or its front as a LaTeX table."""
-    from pushgp.push.user_files import files_of
     from pushgp.runs.exports import new_file
     from pushgp.runs.saved import open_run
 
-    check_not_read(out, run, *files_of(options["functions"]))
+    check_not_read(out, run, *options["functions"])
     source = open_run(run).source(**options)
     if out or not as_json:
         with new_file(out, force) if out else nullcontext(sys.stdout) as file:

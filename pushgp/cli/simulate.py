@@ -1,6 +1,5 @@
 """`pushgp simulate`."""
 
-import os
 import sys
 from typing import Any
 
@@ -41,21 +40,18 @@ def simulate(
 ) -> None:
     """Run one of Holland's adaptive systems, and show what happened."""
     from pushgp.cli.progress import counting
-    from pushgp.runs.exports import check_free, new_file
-    from pushgp.runs.simulate import files_named
+    from pushgp.runs.exports import check_apart, check_free, new_file
     from pushgp.runs.simulate import simulate as run_system
 
-    for name in settings.keys() & {"system", "listener", *flags} - {"steps"}:
+    for name in settings.keys() & {"self", "system", "listener", *flags} - {"steps"}:
         raise InputError(f"{name} is not a setting; `pushgp simulate --help` lists the flags")
-    written = [os.path.realpath(path) for path in (flags["out"], picture, save_rules) if path]
-    if len(set(written)) < len(written):
-        raise InputError("--out, --picture and --save-rules each need a file of their own")
+    check_apart(flags["out"], picture, save_rules)
     if picture is not None:
-        check_picture(picture, flags["force"], *files_named(settings))
+        check_picture(picture, flags["force"], *settings.values())
     if save_rules is not None:
         if system != "classifier":
             raise InputError("--save-rules is for `simulate classifier`")
-        check_not_read(save_rules, *files_named(settings))
+        check_not_read(save_rules, *settings.values())
         check_free(save_rules, flags["force"])
     options = settings | {name: value for name, value in flags.items() if value is not None}
     with counting("steps") as show:

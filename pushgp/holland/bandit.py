@@ -13,7 +13,7 @@ from pushgp.pictures import Curves
 from pushgp.push.threads import run_job
 from pushgp.push.values import listed
 
-MOST_ARMS, MOST_TRIALS = 100, 10**8
+MOST_ARMS, MOST_TRIALS = 100, 10**9  # trials are of all runs
 LOSSES = {
     "book_loss": "the book's formula",
     "exact_loss": "its allocation, exactly",
@@ -43,6 +43,7 @@ class Bandit:
 
     def allocation(self, trials: int) -> int:
         """The trials for each arm that seems worse: by theorem 5.1 as corrected, or by 5.3."""
+        self._check(trials)
         if len(self.means) > 2:
             return self._whole(self._first_edition(trials), trials)
         rate = self._rate  # r, which is -ln c
@@ -53,6 +54,7 @@ class Bandit:
 
     def book_loss(self, trials: int) -> float:
         """For two arms, by the large deviations of section 10.2. For more, theorem 5.3's bound."""
+        self._check(trials)
         if (others := len(self.means) - 1) > 1:
             return float(self.gaps[1] * others * (2 * self._b**2 + self._first_edition(trials)))
         each, rate = self.allocation(trials), self._rate
@@ -63,6 +65,7 @@ class Bandit:
         """Of giving every arm so many trials, and the rest to the one that did best."""
         from scipy.special import ndtr
 
+        check_number("the trials for each arm", each, 1, self._check(trials) / len(self.means))
         # An arm leads if all the others fall below it; that is summed over its own quantiles.
         errors, quantiles = self.deviations / math.sqrt(each), np.linspace(-9, 9, 721)
         weights = np.exp(-(quantiles**2) / 2)
@@ -77,12 +80,15 @@ class Bandit:
         from scipy.optimize import minimize_scalar
 
         def loss(log_each: float) -> float:
-            return self.exact_loss(trials, math.exp(log_each))
+            return self.exact_loss(trials, min(math.exp(log_each), trials // len(self.means)))
 
-        most = math.log(trials // len(self.means))
+        most = math.log(self._check(trials) // len(self.means))
         near = math.exp(minimize_scalar(loss, bounds=(0, most), method="bounded").x)
         whole = {self._whole(each, trials) for each in (math.floor(near), math.ceil(near))}
         return min(sorted(whole), key=lambda each: self.exact_loss(trials, each))
+
+    def _check(self, trials: int) -> int:
+        return check_count("trials", trials, len(self.means), 10**18)
 
     @property
     def _rate(self) -> float:
@@ -115,7 +121,7 @@ class Gambling(Simulation):
         super().__init__(seed, steps)
         self.bandit, self.runs = Bandit(means, deviation), check_count("runs", runs, 2, 10**7)
         self.population = check_count("population", population, 2, 10**6)
-        check_count("steps", steps, len(self.bandit.means), MOST_TRIALS)
+        check_count("steps", steps, len(self.bandit.means), MOST_TRIALS // self.runs)
         horizons = {round(steps / 10 ** (n / 2)) for n in range(7)}
         self.horizons = sorted(n for n in horizons if n == steps or n >= 5 * len(self.bandit.means))
         self.rows: list[dict[str, Any]] = []
@@ -134,7 +140,9 @@ class Gambling(Simulation):
             "standard_error": float(losses.std(ddof=1) / math.sqrt(self.runs)),
             "least_loss": bandit.exact_loss(trials, best),
         }
-        bred = Reproductions(*arms, self.key(f"reproduction {trials}"))
+        # Selection in proportion needs payoffs above 0. Raising all alike changes no loss.
+        raised = bandit.means + max((2 * bandit.deviations - bandit.means).max(), 0)
+        bred = Reproductions(raised, *arms[1:], self.key(f"reproduction {trials}"))
         bred.population, bred.mutation = self.population, 0.1
         run_job(bred, 1)
         self.rows.append(row | {"reproductive_plan_loss": float(losses.mean())})

@@ -12,6 +12,8 @@ from pushgp.evolution.stage import Stage
 from pushgp.holland.kernels import Account, Learner, Sense
 from pushgp.holland.rules import MOST_BITS, MOST_RULES, Rules, read_message, read_rules
 
+USUAL_SIZE = 400  # rules
+
 
 @dataclass(frozen=True)
 class Economy:
@@ -83,7 +85,7 @@ class ClassifierSystem:
         cls,
         inputs: int,
         actions: int,
-        size: int = 400,
+        size: int = USUAL_SIZE,
         conditions: int = 1,
         memory: bool = False,
         seed: int = 0,

@@ -8,7 +8,7 @@ from typing import Any
 from pushgp.documents import read_text
 from pushgp.errors import InputError
 from pushgp.evolution.chronicle import Chronicle
-from pushgp.holland.classifiers import ClassifierSystem, Economy
+from pushgp.holland.classifiers import USUAL_SIZE, ClassifierSystem, Economy
 from pushgp.holland.simulation import Findings, Simulation
 from pushgp.holland.tasks import task_for
 from pushgp.pictures import Bars
@@ -24,7 +24,7 @@ class Learning(Simulation):
         seed: int = 0,
         steps: int = 50_000,
         environment: Any = "multiplexer-6",
-        size: int = 400,
+        size: int = USUAL_SIZE,
         conditions: int = 1,
         memory: bool = False,
         rules: Any = None,
@@ -36,6 +36,8 @@ class Learning(Simulation):
         if rules is None:
             shape = task.inputs, task.actions, size, conditions, memory
             self.system = ClassifierSystem.at_random(*shape, seed, **settings)
+        elif (size, conditions, memory) != (USUAL_SIZE, 1, False):
+            raise InputError("size, conditions and memory are for random rules, not for given ones")
         else:
             lines = read_text(rules).split("\n") if isinstance(rules, str | PurePath) else rules
             self.system = ClassifierSystem(lines, task.actions, seed, **settings)

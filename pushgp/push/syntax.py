@@ -1,7 +1,6 @@
 """Running a Lark grammar over text, with errors that name their place."""
 
 import math
-import re
 from functools import cache
 from typing import Any
 
@@ -34,7 +33,7 @@ def read(text: str, grammar: str, builder: type[Transformer[Token, Any]]) -> Any
         )
         raise InputError(place_of(error) + cause) from None
     except UnexpectedToken as error:
-        raise InputError(_describe(error.token, text)) from None
+        raise InputError(_describe(error.token, error.state.value_stack)) from None
 
 
 def place_of(word: Token | UnexpectedCharacters) -> str:
@@ -47,13 +46,12 @@ def float_of(word: Token) -> float:
     return value
 
 
-def _describe(token: Token, text: str) -> str:
-    end = len(text) if token.type == "$END" else token.start_pos
-    unclosed = []
-    for mark in re.finditer(r'"[^"\\]*(\\.[^"\\]*)*"|\\.|;[^\n]*|[()]', text[:end], re.DOTALL):
-        if mark[0] == "(":
-            unclosed.append(mark.start())
-        elif mark[0] == ")":
+def _describe(token: Token, read_so_far: list[Any]) -> str:
+    unclosed: list[Token] = []
+    for word in (item for item in read_so_far if isinstance(item, Token)):
+        if word == "(":
+            unclosed.append(word)
+        elif word == ")":
             unclosed.pop()
     if token.type != "$END":
         stray = token == ")" and not unclosed
@@ -61,9 +59,7 @@ def _describe(token: Token, text: str) -> str:
             "this ')' closes nothing" if stray else f"unexpected {token[:30]!r}"
         )
     if unclosed:
-        line = text.count("\n", 0, unclosed[-1]) + 1
-        column = unclosed[-1] - text.rfind("\n", 0, unclosed[-1])
-        return f"line {line}, column {column}: this '(' is never closed"
+        return f"{place_of(unclosed[-1])}this '(' is never closed"
     if not token.end_pos:
         return "the text is empty"
     return f"{place_of(token)}something must follow this"

@@ -2,7 +2,7 @@
 
 import runpy
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -13,11 +13,6 @@ from pushgp.push.custom import describe
 
 def is_address(word: object) -> TypeGuard[str]:
     return isinstance(word, str) and ":" in word
-
-
-def files_of(words: Iterable[object]) -> list[str]:
-    """The file of each word that is a file.py:name."""
-    return [word.rpartition(":")[0] for word in words if is_address(word)]
 
 
 def find_function(address: str) -> Callable[..., Any]:

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -48,7 +48,10 @@ def evolve(problem: Searchable | str, engine: str | None = None, **options: Any)
     islands, epoch, migrants, executor
         To spread the search over processes or a cluster.
     """
-    check_not_read(options.get("out"), str(problem).rpartition(":")[0])
+    settings = options.get("settings")
+    check_not_read(
+        options.get("out"), problem, *(settings.values() if isinstance(settings, Mapping) else ())
+    )
     manner = take_manner(options)
     return carry_out(search_for(problem, engine, **options), *manner)
 

@@ -29,10 +29,18 @@ def write_csv(file: TextIO, header: Iterable[Any], rows: Iterable[Iterable[Any]]
 
 
 def check_free(path: "FilePath", force: bool) -> None:
+    if Path(path).is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
     if Path(path).exists() and not force:
         raise InputError(f"{path} exists; --force replaces it")
     if not Path(path).parent.is_dir():
         raise InputError(f"cannot write {path}: there is no such folder")
+
+
+def check_apart(*outputs: "FilePath | None") -> None:
+    paths = [Path(path).resolve() for path in outputs if path is not None]
+    for path in {path for path in paths if paths.count(path) > 1}:
+        raise InputError(f"two results would go to {path.name}; they each need a file of their own")
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from pushgp.engines.autoconstruction import Autoconstruction
-from pushgp.errors import InputError, unknown
+from pushgp.errors import InputError, check_count, unknown
+from pushgp.evolution.loop import MAX_POPULATION, Budget
 from pushgp.evolution.population import Indices
 from pushgp.evolution.problem import ProgramEngine
 from pushgp.problems.base import BaseProblem, Searchable
@@ -55,11 +56,18 @@ class Plan:
         self.keeps_lineage = self._settings.pop("lineage", self._kind.keeps_lineage)
         usual = self.problem if engine == "ga" else self._kind  # strings' needs differ too widely
         self.population_size = self.preset.get("population_size", usual.population_size)
-        self.budget = usual.budget
+        self._budget: Budget = usual.budget
         names = [field.name for field in fields(Sampling) if field.name in self._settings]
         self._sampling = Sampling(**{name: self._settings.pop(name) for name in names})
         words = without.split() if isinstance(without, str) else listed(without, "without")
         self.without = list(map(str, words))
+
+    def budget_for(self, population_size: int) -> Budget:
+        """Without any other. Where a generation is one child, it takes a population's worth."""
+        if self._budget.generations and self._settings.get("plan") == "one-at-a-time":
+            size = check_count("the population", population_size, 2, MAX_POPULATION)
+            return Budget(evaluations=self._budget.generations * size)
+        return self._budget
 
     def engine(self, training: Indices) -> Any:
         return self._kind.set_up(self.problem, training, self.without, **self._settings)

@@ -27,7 +27,7 @@ _PAPER = {
     },
 }
 _SIMPLE = {"selection": "proportionate", "crossing": "points", "points": 1, "elite_share": 0}
-_GENETIC = {
+_GENETIC: dict[str, dict[str, Any]] = {
     "simple": _SIMPLE,
     "holland": {**_SIMPLE, "selection": "quota", "mutation_decay": 0.25},
     "one-at-a-time": {**_SIMPLE, "plan": "one-at-a-time", "mutation_decay": 0.1},
@@ -48,7 +48,7 @@ PRESETS: dict[str, dict[str | None, dict[str, Any]]] = {
     "architecture": {"tree": {"settings": _ALTERING}},
     "paper": {"autopush": {"population_size": 5000, "settings": _PAPER}},
     "sexual": {"autopush": {"settings": {"sexual": True, "diversification": True}}},
-    **{name: {"ga": {"settings": settings}} for name, settings in _GENETIC.items()},
+    **{name: {"ga": {"settings": {**own, "patience": None}}} for name, own in _GENETIC.items()},
 }
 
 # Those of `simulate`: a module of pushgp.holland, and its class.

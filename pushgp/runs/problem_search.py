@@ -63,11 +63,12 @@ class ProblemSearch(Search):
             plan.preset.get("max_evaluations") if max_evaluations is None else max_evaluations,
             max_time,
         )
+        size = plan.population_size if population_size is None else population_size
         self.evolution = Evolution(
             self.observed,
             self.observed.engine,
-            budget.or_else(plan.budget),
-            population_size=plan.population_size if population_size is None else population_size,
+            budget.or_else(plan.budget_for(size)),
+            population_size=size,
             patience=plan.patience,
             seed=seed,
             n_jobs=n_jobs,

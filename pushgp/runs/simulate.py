@@ -1,6 +1,5 @@
 """`simulate`: running one of Holland's adaptive systems, and recording what it showed."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -65,7 +64,7 @@ def simulate(
             raise unknown("setting", option, known)
     limit = np.inf if max_time is None else check_number("the time limit", max_time, 0, 1e9)
     if out is not None:
-        check_not_read(out, *files_named(options))
+        check_not_read(out, *options.values())
         check_free(out, force)
     simulation: Simulation = kind(**options)
     began, reason, steps = time.perf_counter(), "steps", simulation.steps
@@ -87,12 +86,6 @@ def simulate(
     if out is not None:
         _record(result, options | {"steps": steps}, out, force)
     return result
-
-
-def files_named(options: dict[str, Any]) -> list[str]:
-    """Whatever in the options may be a file that is read, as in FILE.py:NAME."""
-    texts = [os.fspath(v) for v in options.values() if isinstance(v, str | os.PathLike)]
-    return [*texts, *(text.rpartition(":")[0] for text in texts)]
 
 
 def _record(result: Simulated, options: dict[str, Any], out: FilePath, force: bool) -> None:

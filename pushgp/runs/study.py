@@ -35,6 +35,7 @@ def score(
     """Its `error`, `hits` and `cases`. Under autoconstruction, its worst on many seeds."""
     plan = Plan(problem, engine, preset, settings)
     if plan.engine_name == "ga":
+        plan.engine(np.arange(0))  # which checks the settings
         return plan.problem.score(program, thread_count(n_jobs))
     parsed = plan.problem.read(program, engine)
     return plan.judge(plan.engine(plan.problem.distinct)).score(parsed, thread_count(n_jobs))

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from pushgp.errors import InputError, check_not_read
-from pushgp.push.user_files import files_of
 from pushgp.regression.columns import Dataset, assign_roles, find_column
 from pushgp.regression.operators import split_operators
 from pushgp.regression.several_targets import units_without
@@ -97,7 +96,7 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
 
 def code_files(options: dict[str, Any]) -> list[str]:
     """Those of the user's own functions, which no result may replace."""
-    return files_of([*split_operators(options.get("operators", ())), options.get("loss")])
+    return [*split_operators(options.get("operators", ())), options.get("loss")]
 
 
 def numbered(path: Any, place: int, count: int) -> Any:

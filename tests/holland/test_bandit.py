@@ -4,6 +4,7 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
+import pushgp
 from pushgp import simulate
 from pushgp.errors import InputError
 from pushgp.holland.bandit import Bandit
@@ -78,3 +79,13 @@ def test_extreme_arms_give_finite_losses(means, deviation):
 def test_bad_arms_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         simulate("bandit", **options)
+
+
+def test_only_the_gaps_matter_to_the_reproductive_plan_on_low_payoffs():
+    low, lower = (
+        pushgp.simulate("bandit", steps=1000, runs=50, means=means).figures[
+            "reproductive_plan_loss"
+        ]
+        for means in ([1, -3], [-5, -9])
+    )
+    assert low == lower < 0.2 * 4 * 1000

@@ -105,3 +105,15 @@ def test_boxes_lie_within_the_image_and_apart():
     assert len(boxes) == len(tree)
     for (y, x, width), after in zip(boxes, [*boxes[1:], [-1, 0]], strict=True):
         assert 0 <= x < x + width <= (after[1] if after[0] == y else float(image.get("width")))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(MS \\(NN))))", "column"),
+        ("(MS NN) [a remark )] )", "column 22: this '\\)' closes nothing"),
+    ],
+)
+def test_brackets_are_counted_as_the_grammar_reads_them(text, message):
+    with pytest.raises(InputError, match=message):
+        find_problem("blocks").read(text, "tree")

@@ -257,3 +257,20 @@ def test_settings_that_do_not_go_together_are_refused(arguments, message):
 def test_the_smallest_search_finds_its_one_bit(settings, size):
     options = {"population_size": size, "max_generations": 60, "settings": settings}
     assert pushgp.optimize(sum, bits=1, maximize=True, **options).best.value == 1
+
+
+def test_a_result_never_replaces_an_input_or_another_result(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.svg").write_text(".##")
+    (tmp_path / "folder.svg").mkdir()
+    search = ["evolve", "tracker-fsa", "--set", "trail=t.svg", "--force"]
+    assert "is being read" in refusal(*search, "--out", "t.svg")
+    assert "is being read" in refusal(*search, "--picture", "./t.svg")
+    assert "a file of their own" in refusal(*search, "--out", "./a.svg", "--picture", "a.svg")
+    assert "is a folder" in refusal(*search, "--picture", "folder.svg")
+    assert (tmp_path / "t.svg").read_text() == ".##"
+
+
+def test_one_child_at_a_time_gets_as_many_evaluations_as_whole_generations():
+    run = pushgp.evolve("false-peak", preset="one-at-a-time", population_size=5)
+    assert run.evaluations == 100 * 5

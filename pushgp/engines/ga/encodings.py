@@ -17,7 +17,7 @@ _GROUP = 8  # bits between spaces, so that two strings can be compared word by w
 
 
 class Encoding:
-    """Crossover never cuts a `unit` of bits. Rearrangement shuffles each `block`, if it has any."""
+    """Crossover of plain strings never cuts a `unit` of bits. Rearrangement shuffles `block`s."""
 
     unit = 1
     block = 0

@@ -70,6 +70,9 @@ class FunctionProblem(StringProblem):
             super().__init__(check_count("bits", bits, 1, MOST_BITS))
         else:
             super().__init__(self.bounds.shape[1] * self.resolution)
+            # It takes several flips at once to leave a basin, and a large elite to afford them.
+            mutation = min(3 / self.length, 0.25)
+            self.defaults = {"mutation": mutation, "elite_share": 0.2, "patience": 100}
 
     def points(self, strings: Strings) -> NDArray[Any]:
         if self.bounds is None:

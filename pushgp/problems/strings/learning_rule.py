@@ -23,7 +23,7 @@ class LearningRule(StringProblem):
 
     population_size = 40
     top_payoff = 1
-    defaults = {"selection": "proportionate", "crossover": 0.8, "mutation": 0.01}
+    defaults = {"mutation": 0.03, "patience": 30}
 
     def __init__(self, tasks: int = 0) -> None:
         """`tasks` seeds them."""

@@ -15,10 +15,10 @@ class Seasons(StringProblem):
     """Half the target's bits turn over after each `season`. A run is judged by its mean error."""
 
     varies, stops_at_goal = True, False
-    budget = Budget(generations=400)
+    budget = Budget(generations=1000)
     defaults = {"diploid": True, "mutation": 0.0005, "elite_share": 0, "tournament_size": 2}
 
-    def __init__(self, length: int = 32, season: int = 20) -> None:
+    def __init__(self, length: int = 32, season: int = 50) -> None:
         super().__init__(length)
         self.top_payoff, self.season = length, check_count("season", season, 1, 2**62)
         self.targets = pack([np.arange(length) % 2, np.isin(np.arange(length) % 4, (2, 3))])

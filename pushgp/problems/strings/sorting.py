@@ -34,7 +34,7 @@ class SortingNetwork(Contest):
         comparators: int | None = None,
         seeded: bool | None = None,
     ) -> None:
-        self.inputs = check_count("inputs", inputs, 2, 16)
+        self.inputs = inputs = check_count("inputs", inputs, 2, 16)
         fewest = FEWEST_KNOWN[inputs]
         self.allowed = check_count(
             "comparators", fewest if comparators is None else comparators, 1, MOST_COMPARATORS
