@@ -94,8 +94,8 @@ def plan_fits(table: Any, target: Any, options: dict[str, Any]) -> list[FitPlan]
     return plans
 
 
-def code_files(options: dict[str, Any]) -> list[str]:
-    """Those of the user's own functions, which no result may replace."""
+def code_files(options: dict[str, Any]) -> list[Any]:
+    """What may name the file of a user's own function, which no result may replace."""
     return [*split_operators(options.get("operators", ())), options.get("loss")]
 
 

@@ -33,8 +33,8 @@ def test_a_short_search_and_the_score_of_its_genome(case):
 
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"onemax", "powers", "rastrigin"}))
 def test_bad_genomes(name):
-    is_network = name == "sorting-network"
-    assert ("comparator 1" if is_network else "character 3") in refusal("score", name, "00?")
+    place = {"sorting-network": "comparator 1", "broadcast-device": "column 3"}
+    assert place.get(name, "character 3") in refusal("score", name, "00!")
     assert ("comparator 1" if is_network else "has 1 ") in refusal("score", name, "1")
 
 
