@@ -96,10 +96,11 @@ def compare(count: int, rows: int, functions: bool, repeats: int, seed: int) -> 
     if not agreed >= LEAST_AGREEMENT:
         raise click.ClickException(f"only {agreed:.1%} of finite values agree at {rows} rows")
 
+    values = np.empty_like(operon_values)  # both tools fill an array that they are given
     tasks = {
-        "pushgp": lambda: pushgp.evaluate_formulas(formulas, X, n_jobs=1),
+        "pushgp": lambda: pushgp.evaluate_formulas(formulas, X, n_jobs=1, out=values),
         "pyoperon": evaluate_with_operon,
-        "two threads": lambda: pushgp.evaluate_formulas(formulas, X, n_jobs=2),
+        "two threads": lambda: pushgp.evaluate_formulas(formulas, X, n_jobs=2, out=values),
     }
     seconds = median_seconds(tasks, repeats)
     giga_node_rows = count * NODES * rows / 1e9

@@ -89,11 +89,16 @@ def _read_cases(cases: Any) -> tuple[list[str], Any]:
 
 
 def evaluate_formulas(
-    formulas: Iterable[Tree | str], X: ArrayLike, n_jobs: int | None = 1
+    formulas: Iterable[Tree | str],
+    X: ArrayLike,
+    n_jobs: int | None = 1,
+    *,
+    out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The values of formulas on the rows of X, as formulas × rows, in the precision of X.
 
     Input i of a formula is column i. Arithmetic is IEEE: a pole or a domain error gives inf or NaN.
+    `out` is an array to fill, which spares a large result the cost of fresh memory.
     """
     trees = listed(formulas, "formulas")
     try:
@@ -105,7 +110,13 @@ def evaluate_formulas(
         raise InputError(f"X must be a table of real numbers: {error}") from None
     if table.ndim != 2:
         raise InputError(f"X must have rows and columns, but its shape is {table.shape}")
-    values = np.empty((len(trees), len(table)), table.dtype)
+    shape = len(trees), len(table)
+    values = np.empty(shape, table.dtype) if out is None else out
+    fits = isinstance(values, np.ndarray) and (values.shape, values.dtype) == (shape, table.dtype)
+    if not (fits and values.flags.carray) or np.may_share_memory(values, table):
+        raise InputError(
+            f"out must be a C-ordered {table.dtype} array of shape {shape}, apart from X"
+        )
     job = FormulaBatch(Programs.of_code(trees, parse_formula), table, values)
     if job.misfit >= 0:
         _refuse(trees, job.misfit, table.shape[1])

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pushgp.errors import InputError, UserCodeError, unknown
 from pushgp.interpreter import BUILT_IN, define_python
-from pushgp.push.values import VALUE_STACKS, for_stack, listed
+from pushgp.push.values import VALUE_STACKS, column_for_stack, listed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -65,30 +65,29 @@ def _for_groups(
         return columns
 
     def call(arguments: list[list[Any]], count: int) -> list[list[Any]]:
-        lane = 0
+        if per_group:
+            columns = columns_of(arguments)
+        else:
+            cases = zip(*arguments, strict=True) if arguments else [()] * count
+            columns = [[function(*case) for case in cases]]
+            if len(gives) != 1:
+                columns = list(map(list, zip(*map(results_of, columns[0]), strict=True)))
+        place = f"the result of {name}"
+        return [column_for_stack(*pair, place) for pair in zip(gives, columns, strict=True)]
+
+    def call_or_blame(arguments: list[list[Any]], count: int) -> list[list[Any]]:
         try:
-            columns: list[list[Any]] = [[] for _ in gives]
-            if per_group:
+            return call(arguments, count)
+        except Exception:
+            for lane in range(count if count > 1 else 0):  # to find the case at fault
                 try:
-                    columns = columns_of(arguments)
-                except Exception:
-                    for lane in range(count):  # to find the case at fault
-                        columns_of([[column[lane]] for column in arguments])
-                    lane = 0
+                    call([[column[lane]] for column in arguments], 1)
+                except Exception as error:
+                    vars(error)["lane"] = lane  # even if its class is frozen
                     raise
-            for lane in range(count):
-                if per_group:
-                    results = [column[lane] for column in columns]
-                else:
-                    results = results_of(function(*(column[lane] for column in arguments)))
-                for column, stack, result in zip(columns, gives, results, strict=True):
-                    column[lane : lane + 1] = [for_stack(stack, result, f"the result of {name}")]
-            return columns
-        except Exception as error:
-            vars(error)["lane"] = lane  # even if its class is frozen
             raise
 
-    return call
+    return call_or_blame
 
 
 def blame(error: BaseException, program: object, case: object) -> BaseException:

@@ -63,6 +63,18 @@ def _typed_vector(items: Sequence[Any], place: str) -> tuple[str, list[Any]]:
     return f"vector_{kinds.pop()}" if kinds else EMPTY_VECTOR, [item for _, item in pairs]
 
 
+def column_for_stack(stack: str, values: list[Any], place: str) -> list[Any]:
+    """Plain values are checked all at once."""
+    kinds = set(map(type, values))
+    is_plain = (
+        (stack == "boolean" and kinds == {bool})
+        or (stack == "string" and kinds == {str})
+        or (stack == "integer" and kinds == {int} and max(map(abs, values)) <= MAX_INTEGER)
+        or (stack == "float" and kinds == {float} and math.isfinite(sum(values)))
+    )
+    return values if is_plain else [for_stack(stack, value, place) for value in values]
+
+
 def for_stack(stack: str, value: object, place: str) -> Any:
     kind, plain = typed(value, place)
     if not (

@@ -9,7 +9,6 @@ from pushgp.errors import InputError, unknown
 from pushgp.push.operators import OPERATORS, SIGNS
 from pushgp.push.own_operators import is_own
 from pushgp.regression.model import Model
-from pushgp.regression.symbols import to_latex
 
 SUFFIXES = {".py": "python", ".c": "c", ".tex": "latex"}
 
@@ -190,6 +189,8 @@ def to_latex_table(
     models: Sequence[Model], front: Sequence[dict[str, Any]], columns: Sequence[str], chosen: int
 ) -> str:
     """A `tabular` that needs only amsmath. The chosen formula's size is in bold."""
+    from pushgp.regression.symbols import to_latex  # which loads SymPy
+
     lines = [r"\begin{tabular}{rrrl}", r"\hline", r"Size & RMSE & $R^2$ & Formula \\", r"\hline"]
     for index, (model, row) in enumerate(zip(models, front, strict=True)):
         size = rf"\textbf{{{row['size']}}}" if index == chosen else row["size"]

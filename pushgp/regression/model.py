@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from pushgp.errors import InputError, check_number, unknown
 from pushgp.interpreter import Op
@@ -161,6 +160,8 @@ class Model:
         by: ArrayLike | None = None,
     ) -> tuple[Floats, Floats]:
         """For the formula's value or, with `observation` or its `sigma`, for a new measurement."""
+        from scipy.special import stdtrit
+
         if not 0 < check_number("the level", level, 0, 1) < 1:
             raise InputError("the level must lie between 0 and 1, as 0.95 does")
         if observation and sigma is None and np.isinf(self.freedom).any():

@@ -57,7 +57,7 @@ def _numbered(records: Iterator[list[Cell]]) -> Iterator[Row]:
                 raise InputError(
                     f"row {number} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}"
                 )
-            if not all(map(is_blank, cells)):
+            if cells and not (is_blank(cells[0]) and all(map(is_blank, cells))):
                 yield number, cells
     except csv.Error as error:
         raise InputError(f"row {number + 1} cannot be read ({error}); check its quotes") from error

@@ -20,8 +20,6 @@ from pushgp.regression.units import split_header
 
 _TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
 _CALLS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
     "mult": operator.mul,
     "div": operator.truediv,
     "neg": operator.neg,
@@ -56,11 +54,17 @@ def aliases_of(columns: Sequence[str]) -> dict[str, int]:
 
 
 def to_sympy(tree: Tree) -> Any:
-    return tree.fold(
-        _number,
-        lambda index: sympy.Symbol(tree.name_of(index)),
-        lambda name, *arguments: _function(name)(*arguments),
-    )
+    # Each part is a list of terms, since adding them one at a time takes quadratic time.
+    def combine(name: str, *parts: list[Any]) -> list[Any]:
+        if name in ("add", "sub"):
+            parts[0].extend(parts[1] if name == "add" else [-sympy.Add(*parts[1])])
+            return parts[0]
+        return [_function(name)(*(sympy.Add(*terms) for terms in parts))]
+
+    def variable(index: int) -> list[Any]:
+        return [sympy.Symbol(tree.name_of(index))]
+
+    return sympy.Add(*tree.fold(lambda value: [_number(value)], variable, combine))
 
 
 def _function(name: str) -> Any:

@@ -83,22 +83,33 @@ def _read_source(source: Source, keep_spaces: bool) -> pd.DataFrame:
     check_unique([column.name for column in columns])
 
     rows = _rectangular(chain(data, source.rows), labels, first_row)
-    index: list[int] = []
-    while block := list(islice(rows, max(TOP_ROWS, BLOCK_CELLS // len(columns)))):
-        numbers, records = zip(*block, strict=True)
-        by_column = list(zip(*records, strict=True))
+    index = []
+    for numbers, by_column in _blocks(rows, len(columns)):
         _settle_marks(columns, by_column, numbers, source.delimiter)
         for column, cells in zip(columns, by_column, strict=True):
             column.extend(cells)
-        index += numbers
+        index.append(np.array(numbers))
 
     finished = {column.name: column.finish(keep_spaces) for column in columns}
     for column, label in zip(columns, labels, strict=True):
         if not label and pd.isna(finished[column.name]).all():  # a margin beside the table
             del finished[column.name]
-    frame = pd.DataFrame(finished, index=pd.Index(index, name="row"), copy=False)
+    frame = pd.DataFrame(finished, index=pd.Index(np.concatenate(index), name="row"), copy=False)
     _check_last_row(frame)
     return frame
+
+
+def _blocks(rows: Iterator[Row], width: int) -> Iterator[tuple[list[int], list[list[Cell]]]]:
+    """Rows' numbers and columns' cells. Lists of rows would keep the garbage collector busy."""
+    while True:
+        numbers: list[int] = []
+        cells: list[Cell] = []
+        for number, row in islice(rows, max(TOP_ROWS, BLOCK_CELLS // width)):
+            numbers.append(number)
+            cells += row
+        if not numbers:
+            return
+        yield numbers, [cells[column::width] for column in range(width)]
 
 
 def _rectangular(rows: Iterator[Row], labels: list[str], first_row: int) -> Iterator[Row]:
@@ -118,7 +129,7 @@ def _rectangular(rows: Iterator[Row], labels: list[str], first_row: int) -> Iter
 
 def _settle_marks(
     columns: list[_Column],
-    by_column: list[tuple[Cell, ...]],
+    by_column: list[list[Cell]],
     row_numbers: Sequence[int],
     delimiter: str | None,
 ) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -18,15 +17,13 @@ from pushgp.problems.base import Searchable
 from pushgp.push.threads import thread_count
 from pushgp.runs import run_file
 from pushgp.runs.conditions import OPTIONS, read_conditions
-from pushgp.runs.evolve import carry_out
 from pushgp.runs.executors import executor_for
 from pushgp.runs.exports import new_file, write_csv
-from pushgp.runs.islands import Archipelago
 from pushgp.runs.outcomes import COLUMNS, Outcome
-from pushgp.runs.own_code import OwnCode, problem_name
+from pushgp.runs.own_code import problem_name
 from pushgp.runs.problem_search import ProblemSearch
-from pushgp.runs.recipes import search_for, search_from
-from pushgp.runs.recorder import Recording
+from pushgp.runs.recipes import search_for
+from pushgp.runs.replicates import replicate
 
 MOST_RUNS = 100_000
 RESULTS = "results.csv"
@@ -95,19 +92,6 @@ def experiment(
         write_csv(table, COLUMNS, whole.runs.itertuples(index=False))
     asked = whole.runs["condition"].isin(plans) & whole.runs["seed"].isin(seeds)
     return Outcome(whole.problem, settings, whole.runs[asked].reset_index(drop=True))
-
-
-def replicate(
-    recipe: dict[str, Any], code: OwnCode, seed: int, wants_file: bool
-) -> tuple[dict[str, Any], bytes]:
-    """The file travels back as bytes, so workers need no shared disk."""
-    search = search_from(recipe, {}, code, seed=seed)
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "run.db" if wants_file else None
-        run = carry_out(search, Recording(path), Archipelago(), None)
-        if run.stop_reason == "interrupted":  # as when a worker is told to stop
-            raise KeyboardInterrupt
-        return run.summary | {"lineage": None}, path.read_bytes() if path else b""
 
 
 def _searches(

@@ -47,8 +47,6 @@ class Outcome:
     @property
     def conditions(self) -> list[dict[str, Any]]:
         """Success rates, with exact (Clopper-Pearson) intervals."""
-        from scipy.stats import binomtest
-
         rows = []
         for name, settings in self.settings.items():
             runs = self.runs_of(name)
@@ -56,8 +54,12 @@ class Outcome:
             row = {"name": name, "settings": settings, "runs": len(runs), "successes": len(costs)}
             row |= {"rate": None, "interval": None, "median_error": None}
             if len(runs):
-                interval = binomtest(len(costs), len(runs)).proportion_ci(CONFIDENCE)
-                row |= {"rate": len(costs) / len(runs), "interval": list(map(float, interval))}
+                failures = len(runs) - len(costs)
+                interval = [
+                    _least_rate(len(costs), failures),
+                    1 - _least_rate(failures, len(costs)),
+                ]
+                row |= {"rate": len(costs) / len(runs), "interval": interval}
                 row |= {"median_error": float(runs["error"].median())}
             rows.append(row | {"effort": effort(costs, len(runs))})
         return rows
@@ -68,6 +70,8 @@ class Outcome:
 
         Runs rank by error, and solved ones by evaluations. Holm's method adjusts for the pairs.
         """
+        if len(self.settings) < 2:
+            return []
         from scipy.stats import fisher_exact, mannwhitneyu
 
         solved = self.runs["solved"].astype(bool)
@@ -92,6 +96,12 @@ class Outcome:
     @property
     def summary(self) -> dict[str, Any]:
         return {"conditions": self.conditions, "comparisons": self.comparisons}
+
+
+def _least_rate(successes: int, failures: int) -> float:
+    from scipy.special import betaincinv  # scipy.stats takes half a second to load
+
+    return float(betaincinv(successes, failures + 1, (1 - CONFIDENCE) / 2)) if successes else 0.0
 
 
 def _holm(chances: list[float]) -> list[float]:

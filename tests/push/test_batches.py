@@ -67,3 +67,12 @@ def test_bad_batches(options, message):
 def test_bad_formulas_and_tables(formulas, X, message):
     with pytest.raises(InputError, match=message):
         evaluate_formulas(formulas, X)
+
+
+def test_formulas_fill_a_given_array():
+    X, out = np.array([[1.0], [2.0]]), np.zeros((1, 2))
+    assert evaluate_formulas(["3*x0"], X, out=out) is out
+    assert out.tolist() == [[3, 6]]
+    for wrong in (np.zeros((1, 2), np.float32), np.zeros((2, 2)), X.T, [[0, 0]]):
+        with pytest.raises(InputError, match="out must be"):
+            evaluate_formulas(["3*x0"], X, out=wrong)

@@ -35,7 +35,10 @@ def test_a_short_search_and_the_score_of_its_genome(case):
 def test_bad_genomes(name):
     place = {"sorting-network": "comparator 1", "broadcast-device": "column 3"}
     assert place.get(name, "character 3") in refusal("score", name, "00!")
-    assert ("comparator 1" if is_network else "has 1 ") in refusal("score", name, "1")
+    if name == "broadcast-device":  # which may be as short as it likes
+        assert "has 17 symbols" in refusal("score", name, "1" * 17)
+    else:
+        assert place.get(name, "has 1 ") in refusal("score", name, "1")
 
 
 @pytest.mark.parametrize("name", NAMES)
