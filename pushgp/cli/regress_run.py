@@ -17,7 +17,7 @@ from pushgp.cli.progress import live_progress
 from pushgp.cli.shared import INTERRUPTED, printable, write_json
 from pushgp.errors import InputError, check_not_read
 from pushgp.regression.exports import SUFFIXES, written_in
-from pushgp.runs.exports import check_free, new_file
+from pushgp.runs.exports import check_apart, check_free, new_file
 from pushgp.runs.fits import Fit, constant_rows, remarks_on, some_of
 from pushgp.runs.table_plans import FitPlan, code_files, numbered, plan_fits
 
@@ -63,7 +63,7 @@ def find_formulas(
 
 
 def _check_outputs(
-    read: list[str],
+    read: list[Any],
     out: str | None,
     export: Sequence[str],
     report: str | None,
@@ -75,8 +75,7 @@ def _check_outputs(
         if Path(path).suffix.lower() not in SUFFIXES:
             raise InputError(f"--export {path}: the name must end in {', '.join(SUFFIXES)}")
     paths = [*export, *filter(None, [report])]
-    if len({Path(path).resolve() for path in [*paths, out or read[0]]}) <= len(paths):
-        raise InputError("--out, --export and --report each need a file of their own")
+    check_apart(*paths, out)
     for path in (numbered(path, place, count) for path in paths for place in range(count)):
         check_not_read(path, *read)
         check_free(path, force)
@@ -127,14 +126,17 @@ def _show_roles(console: Console, plan: FitPlan, test_rows: int) -> None:
         console.print(printable(f"{note[0].upper()}{note[1:]}."))
     kept_back = f"{test_rows:,}" if test_rows else "none"
     console.print(f"{len(data.target):,} rows, {kept_back} kept back for testing.")
-    if "groups" in data.extras and not test_rows and plan.options.get("test_share") != 0:
-        console.print("That takes 30 distinct rows, and three groups with no inputs in common.")
+    if not test_rows and plan.options.get("test_share") != 0:
+        groups = ", and three groups with no inputs in common" * ("groups" in data.extras)
+        console.print(f"That takes 30 distinct rows{groups}.")
     console.print()
 
 
 def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> None:
     has_bars = "reduced_chi2" in front
-    names = ["index", "size", "RMSE", "R²", *["χ²/dof"] * has_bars]
+    # The rows are in order of loss, which needs showing where the other figures do not tell it.
+    has_loss = not front["reduced_chi2" if has_bars else "rmse"].is_monotonic_decreasing
+    names = ["index", "size", *["loss"] * has_loss, "RMSE", "R²", *["χ²/dof"] * has_bars]
     numbers = (Column(name, justify="right", no_wrap=True) for name in names)
     table = Table(
         *numbers,
@@ -147,6 +149,7 @@ def _show_front(console: Console, front: pd.DataFrame, chosen: int | None) -> No
         table.add_row(
             f"{'> ' if index == chosen else ''}{index}",
             str(row["size"]),
+            *([f"{row['loss']:.3g}"] if has_loss else []),
             f"{row['rmse']:.3g}",
             f"{row['r2']:z.6f}",
             *([f"{row['reduced_chi2']:.3g}"] if has_bars else []),
