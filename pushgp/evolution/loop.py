@@ -186,7 +186,7 @@ class Evolution:
 
     def _indices(self, name: str, stage: Stage, population: Population, *arguments: Any) -> Any:
         indices = np.ascontiguousarray(self._run(name, stage, population, *arguments), np.intp)
-        if indices.size and not 0 <= indices.min() <= indices.max() < len(population):
+        if indices.size and indices.view(np.uintp).max() >= len(population):  # as a negative one is
             raise InputError(f"the {name} stage gave an index outside the population")
         return indices
 

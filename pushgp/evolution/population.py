@@ -31,7 +31,7 @@ class Genomes:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    @cached_property
+    @property
     def as_bytes(self) -> NDArray[np.uint8]:
         return self.genes.view(np.uint8)
 

@@ -198,9 +198,9 @@ def test_statistics_are_those_of_the_whole_population():
 
 
 @pytest.mark.filterwarnings("ignore:the run began on")
-@pytest.mark.parametrize("engine", SEARCHES)
+@pytest.mark.parametrize("engine", [*SEARCHES, "ga"])
 def test_files_of_format_1_open_whole(folder, engine):
-    """They were written by release 0.2.0, and are never written again."""
+    """They were written by release 0.2.0, or for ga 0.4.0, and are never written again."""
     path = shutil.copy(KEPT / f"{engine}.db", folder)
     assert execute(path, "PRAGMA user_version") == [(1,)]
     run, printed = pushgp.open_run(path), json.loads((KEPT / f"{engine}.json").read_text())
@@ -224,3 +224,12 @@ def test_a_fit_with_error_bars_and_categories_opens_whole(folder):
     assert low < 9.5 * 2 / (2.6 + 2) < high < 1.05 * value
     assert "curve" in answer("report", path, "--out", "page.html")["figures"]
     assert answer("resume", path, "--generations", 6)["evaluations"] > printed["evaluations"]
+
+
+def test_a_simulation_of_format_1_opens_whole(folder):
+    """It was written by release 0.4.0, and is never written again."""
+    path = shutil.copy(KEPT / "echo.db", folder)
+    run, printed = pushgp.open_run(path), json.loads((KEPT / "echo.json").read_text())
+    assert run.result == printed
+    assert run.measures()["programs"] == printed["species"]
+    assert len(answer("report", path, "--out", "page.html")["figures"]) == 3
