@@ -85,8 +85,8 @@ class AutonoMouse(Simulation):
         moves = self.stretch(min(self.steps // (3 * (STRETCHES // 3)), LONGEST_STRETCH))
         progress = (self.done + moves / 2) / self.steps
         shares = {name: robot.train(moves, progress) for name, robot in self.robots.items()}
+        self.chronicle.add(self.done + moves, shares)
         self.done += moves
-        self.chronicle.add(self.done, shares)
 
     def findings(self) -> Findings:
         key = self.key("test")

@@ -54,8 +54,8 @@ class Learning(Simulation):
     def advance(self) -> None:
         steps = self.stretch(min(self.steps // STRETCHES, LONGEST_STRETCH))
         payoff, episodes = self.environment.practise(self.system.kernel, steps)
+        self.chronicle.add(self.done + steps, {"payoff": payoff / max(episodes, 1)})
         self.done += steps
-        self.chronicle.add(self.done, {"payoff": payoff / max(episodes, 1)})
 
     def findings(self) -> Findings:
         test = self.task.make(self.key("test"), True)

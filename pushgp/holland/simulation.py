@@ -46,7 +46,7 @@ class Simulation(ABC):
 
     @abstractmethod
     def advance(self) -> None:
-        """Take some steps, and count them in `done`."""
+        """Take some steps, and count them in `done` once there is something to show."""
 
     @abstractmethod
     def findings(self) -> Findings: ...

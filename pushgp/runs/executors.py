@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 from pushgp.errors import InputError, WorkerError
 
@@ -28,7 +29,7 @@ def executor_for(given: Executor | str | None, workers: int) -> Iterator[Executo
             except (KilledWorker, CancelledError, ConnectionError) as error:
                 raise WorkerError(f"the cluster gave up: {error}. {_ADVICE}") from error
     else:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve)
+        pool = _Pool(workers, multiprocessing.get_context("spawn"), _serve)
         others = set(multiprocessing.active_children())
         try:
             yield pool
@@ -42,6 +43,19 @@ def executor_for(given: Executor | str | None, workers: int) -> Iterator[Executo
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *task: Any, **options: Any) -> Any:
+        """This may start a worker, which inherits the mask, and so is deaf until `_serve`."""
+        if not hasattr(signal, "pthread_sigmask"):
+            return super().submit(*task, **options)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+        try:
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            return super().submit(*task, **options)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve() -> None:

@@ -50,8 +50,9 @@ def create(
         ) from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    connection = _connect(path)
+    connection = None
     try:
+        connection = _connect(path)
         connection.execute("BEGIN IMMEDIATE")
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -61,7 +62,8 @@ def create(
         write_arrays(connection, "data", data)
         commit(connection)
     except BaseException as error:
-        connection.close()
+        if connection:
+            connection.close()
         Path(path).unlink()
         if isinstance(error, sqlite3.Error):
             raise StorageError(f"cannot write {path}: {error}") from error

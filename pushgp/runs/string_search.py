@@ -55,6 +55,8 @@ class StringSearch(ProblemSearch):
     def finish(self, interrupted: bool) -> StringRun:
         assessor, problem = self.observed, self.observed.problem
         assert assessor.best is not None
+        if self.last and not assessor.chronicle.count:  # Ctrl-C came before its first row
+            self.note_champion(self.last)
         best = problem.score(problem.spell(assessor.best), self.evolution.threads)
         return StringRun(
             **self.ending(problem.is_solved(best.error), interrupted),

@@ -91,6 +91,16 @@ def test_ctrl_c_keeps_what_was_shown():
     answer("lineage", "run.db")
 
 
+@pytest.mark.parametrize("system", ["classifier", "autonomouse"])
+def test_ctrl_c_before_the_first_figures_shows_nothing(system, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pushgp.evolution.chronicle.Chronicle.add", interrupt)
+    result = run(*command(system))
+    assert (result.exit_code, result.stdout) == (130, "")
+
+
 def test_saved_rules_are_the_learners_and_can_be_run_again():
     answer(*command("classifier"), "--save-rules", "rules.txt")
     learnt = simulate("classifier", steps=300).simulation.system

@@ -1,6 +1,7 @@
 import pickle
 import re
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
@@ -285,3 +286,13 @@ def test_bad_targets(y, message):
 def test_an_index_past_the_front(noisy):
     with pytest.raises(InputError, match="index into the front"):
         noisy[2].sympy(index=99)
+
+
+def test_two_fits_in_two_threads_equal_those_run_alone():
+    def front(seed):
+        X = table(seed=seed)
+        y = np.sin(X[:, 0]) * X[:, 1] + np.random.default_rng(seed).normal(0, 0.1, len(X))
+        return fitted(X, y, random_state=seed, max_evaluations=10_000).front_.to_csv()
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(front, [1, 2])) == [front(1), front(2)]

@@ -1,4 +1,5 @@
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -95,3 +96,13 @@ def test_too_few_cases_to_keep_any_back():
     with pytest.raises(InputError, match="too few cases to keep any back: 4 distinct"):
         pushgp.synthesize(cases)
     assert pushgp.synthesize(cases, keep_back=0).solved
+
+
+@pytest.mark.parametrize("problem", ["parity-6", "odd", "cubic", "rastrigin"])
+def test_two_runs_in_two_threads_equal_those_run_alone(problem):
+    def summary(seed):
+        run = pushgp.evolve(problem, seed=seed, population_size=200, max_generations=10)
+        return run.summary | {"seconds": None}
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(summary, [1, 2])) == [summary(1), summary(2)]

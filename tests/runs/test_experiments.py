@@ -1,4 +1,7 @@
 import json
+import multiprocessing
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -12,6 +15,7 @@ from searches import OWN_CODE, SEARCHES, tables_of, timeless
 
 import pushgp
 from pushgp.runs.conditions import read_conditions
+from pushgp.runs.executors import executor_for
 from pushgp.runs.outcomes import COLUMNS, Outcome, effort
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -239,3 +243,13 @@ def test_a_cluster_gives_the_local_results_though_a_worker_dies(folder, cluster,
         assert tables_of("remote") == tables_of("local")
         table = ["regress", "table.csv", "--islands", 2, "--epoch", 2, "--generations", 5]
         assert answer(*table, "--scheduler", address) == answer(*table)
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_sigmask"), reason="it needs signal masks")
+def test_a_worker_that_is_still_starting_leaves_ctrl_c_to_its_parent():
+    others = set(multiprocessing.active_children())
+    with executor_for(None, 1) as pool:
+        task = pool.submit(abs, -1)
+        (worker,) = set(multiprocessing.active_children()) - others
+        os.kill(worker.pid, signal.SIGINT)
+        assert task.result() == 1

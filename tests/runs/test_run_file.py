@@ -233,3 +233,13 @@ def test_a_simulation_of_format_1_opens_whole(folder):
     assert run.result == printed
     assert run.measures()["programs"] == printed["species"]
     assert len(answer("report", path, "--out", "page.html")["figures"]) == 3
+
+
+def test_ctrl_c_while_the_file_is_made_leaves_no_empty_one(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sqlite3, "connect", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        pushgp.evolve("parity-3", out="run.db")
+    assert not Path("run.db").exists()

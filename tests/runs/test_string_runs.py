@@ -274,3 +274,14 @@ def test_a_result_never_replaces_an_input_or_another_result(tmp_path, monkeypatc
 def test_one_child_at_a_time_gets_as_many_evaluations_as_whole_generations():
     run = pushgp.evolve("false-peak", preset="one-at-a-time", population_size=5)
     assert run.evaluations == 100 * 5
+
+
+def test_ctrl_c_before_the_chronicle_has_a_row_keeps_the_best(monkeypatch):
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pushgp.runs.assessor.Assessor.observe", interrupt)
+    result = pushgp.evolve("seasons")
+    assert (result.stop_reason, result.generation) == ("interrupted", 0)
+    assert result.best.figures["mean_error"] > 0
