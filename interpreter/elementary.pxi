@@ -33,15 +33,22 @@ cdef inline real two_to(real whole) noexcept nogil:
         return bits_double(double_bits(whole + (rounder(whole) + 1023)) << 52)
 
 
+cdef extern from *:
+    """
+    static const double INVERSE_FACTORIALS[] = {
+        1., 1., 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880,
+        1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800, 1. / 87178291200,
+        1. / 1307674368000, 1. / 20922789888000, 1. / 355687428096000};
+    """
+    const double* INVERSE_FACTORIALS  # a C constant, so that any compiler folds it into the code
+
+
 cdef inline real factorial_series(real x, int lowest, int stride, int terms) noexcept nogil:
-    """The sum of x^k / (lowest + stride k)!. The compiler folds the coefficients."""
-    cdef int order = lowest + stride * (terms - 1), _term
-    cdef double factorial = math.tgamma(order + 1)
-    cdef real total = <real>(1 / factorial)
-    for _term in range(terms - 1):
-        factorial /= order * (order - 1) if stride == 2 else order
-        order -= stride
-        total = total * x + <real>(1 / factorial)
+    """The sum of x^k / (lowest + stride k)!."""
+    cdef int term
+    cdef real total = <real>INVERSE_FACTORIALS[lowest + stride * (terms - 1)]
+    for term in range(terms - 2, -1, -1):
+        total = total * x + <real>INVERSE_FACTORIALS[lowest + stride * term]
     return total
 
 

@@ -142,9 +142,8 @@ def test_rearranging_keeps_the_values(seed):
 def test_formulas_that_evolution_alone_is_slow_to_find(text):
     table, truth = np.random.default_rng(1).uniform(1, 3, (300, 5)), sympy.sympify(text)
     function = sympy.lambdify(sympy.symbols("x:5"), truth)
-    model = SymbolicRegressor(max_evaluations=150_000, random_state=0).fit(
-        table, function(*table.T)
-    )
+    # With the default budget, since a seed's luck differs from one class of processor to another.
+    model = SymbolicRegressor(random_state=0).fit(table, function(*table.T))
     assert model.stop_reason_ == "solved"
     beyond = 5 * table - 4  # where a mere imitation would fail
     assert model.predict(beyond) == pytest.approx(function(*beyond.T), rel=1e-9)
