@@ -105,7 +105,7 @@ def _check_not_in_use(path: FilePath) -> None:
 def _connect(path: FilePath) -> sqlite3.Connection:
     # Not read-only: after a crash, opening the file rolls its unfinished write back.
     address = f"{Path(path).resolve().as_uri()}?mode=rw"
-    return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def connect(path: FilePath) -> sqlite3.Connection:
