@@ -16,8 +16,10 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 import pandas as pd
+from sympy.core.cache import clear_cache
 
 import pushgp
+from pushgp.regression.symbols import to_sympy
 
 HERE = Path(__file__).parent
 PEERS = (
@@ -93,9 +95,8 @@ def parse_formula(size):
 
 @feature("terms", 30)
 def sympy_export(size):
-    from pushgp.regression.symbols import to_sympy
-
-    return partial(to_sympy, pushgp.parse_formula(formula_of(size))), None
+    tree = pushgp.parse_formula(formula_of(size))
+    return lambda: (clear_cache(), to_sympy(tree)), None
 
 
 @feature("cases", 1000)

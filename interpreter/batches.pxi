@@ -116,7 +116,7 @@ cdef class Batch(Job):
                         load_setting(&owner.machine)
                     if has_world:
                         owner.machine.first_case = first
-                        owner.begin_worlds(entry.code, cases, entry.tree_points > 0)
+                        owner.begin_worlds(entry.code, cases)
                     load_program(&owner.machine, entry.code, self.push_code)
                     if not run_groups(self, &owner.machine, program):
                         break

@@ -34,7 +34,7 @@ cdef class Execution:
         """Before the first step: run in a world, on the first of the cases. Gives its state."""
         cdef Py_ssize_t case = 0
         self.owner.add_worlds(original, cases, 1)
-        self.owner.begin_worlds(peek_item(self.machine, EXEC, 0), &case, False)
+        self.owner.begin_worlds(peek_item(self.machine, EXEC, 0), &case)
         return self.owner.worlds[0]
 
     @property

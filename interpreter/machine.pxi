@@ -73,13 +73,10 @@ cdef class MachineOwner:
         self.repeats = original.repeats
         return 0
 
-    cdef void begin_worlds(
-        self, Item program, const Py_ssize_t* cases, bint skips_rounds
-    ) noexcept nogil:
+    cdef void begin_worlds(self, Item program, const Py_ssize_t* cases) noexcept nogil:
         cdef Machine* m = &self.machine
         cdef Py_ssize_t lane
         m.a_world_is_done, m.repeated = False, program if self.repeats else NULL
-        m.skips_rounds = skips_rounds
         for lane in range(m.group.count):
             (<World>m.worlds[lane]).done = False
             (<World>m.worlds[lane]).moves = 0

@@ -114,7 +114,6 @@ cdef struct Machine:
     Py_ssize_t first_case  # the number of the block's first case
     int action_limit
     bint a_world_is_done
-    bint skips_rounds  # of a tree, which keeps no state of its own, where nobody watches
     Item repeated  # the program, if its world runs it again and again
     Setting setting
     const double* heap_start

@@ -76,10 +76,6 @@ cdef class World:
                 self.failure = error
         return distance
 
-    cdef bint goes_round(self) noexcept nogil:
-        """Asked before a repeating tree's pass: whether an earlier one began in this state."""
-        return False
-
 
 cdef dict deeds_of = {}  # for each type of world: the op and the function of each deed
 
@@ -154,15 +150,8 @@ cdef void use_world(Machine* m, Item atom) noexcept nogil:
 cdef inline bint begin_another_pass(Machine* m) noexcept nogil:
     """After a pass without an action, all later ones would be the same."""
     cdef int stack
-    cdef void* world
     if m.repeated == NULL or m.group.actions == m.group.actions_before_pass:
         return False
-    if m.skips_rounds and m.group.count == 1 and m.group.draws == 0:
-        world = world_at(m, 0)
-        if (<World>world).goes_round():  # nothing new can happen in the moves that are left
-            (<World>world).moves = m.action_limit
-            m.group.actions = m.group.actions_before_pass = m.action_limit
-            return False
     m.group.actions_before_pass = m.group.actions
     for stack in range(SHARED_STACKS, OUTPUT):
         m.group.depth[stack] = 0

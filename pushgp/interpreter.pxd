@@ -173,7 +173,7 @@ cdef class Job:
     cdef int keep_going(self) except -1 nogil
 
 
-# The state of one case. A compiled world overrides the methods; these call Python's.
+# The state of one case. A compiled world overrides the three methods; these call Python's.
 cdef class World:
     cdef World original
     cdef object cases, failure
@@ -184,7 +184,6 @@ cdef class World:
     cdef void begin(self, Py_ssize_t case) noexcept nogil
     cdef double perform(self, int deed, const double* arguments) noexcept nogil
     cdef double measure(self) noexcept nogil
-    cdef bint goes_round(self) noexcept nogil
 
 
 cdef struct Entry:

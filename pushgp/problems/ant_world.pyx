@@ -44,7 +44,6 @@ cdef class Ant(World):
     cdef const int32_t[::1] amounts
     cdef uint8_t cells[SIDE * SIDE]
     cdef int place, heading, left
-    cdef int landmark, passes  # an earlier state, and the passes since the start
     cdef readonly object action_limit
 
     repeats = True
@@ -82,7 +81,6 @@ cdef class Ant(World):
     cdef void begin(self, Py_ssize_t case) noexcept nogil:
         memcpy(self.cells, &self.trails[case, 0], sizeof(self.cells))
         self.place, self.heading, self.left = 0, 0, self.amounts[case]
-        self.landmark, self.passes = -1, 0
 
     cdef double perform(self, int deed, const double* arguments) noexcept nogil:
         cdef int ahead = AHEAD[self.place][self.heading]
@@ -96,16 +94,6 @@ cdef class Ant(World):
         else:
             self.heading = (self.heading + (1 if deed == RIGHT else 3)) & 3
         return 0
-
-    cdef bint goes_round(self) noexcept nogil:
-        # Food only goes, so the same amount is the same food.
-        cdef int state = (self.left * SIDE * SIDE + self.place) * 4 + self.heading
-        if state == self.landmark:
-            return True
-        self.passes += 1
-        if self.passes & (self.passes - 1) == 0 or self.passes % 64 == 0:
-            self.landmark = state
-        return False
 
     cdef double measure(self) noexcept nogil:
         return self.left
