@@ -131,8 +131,8 @@ cdef class NetAnts(AutomatonAnts):
         cdef int16_t weights[7 * UNITS]  # from: no food, food, and each hidden unit
         cdef int16_t thresholds[HIDDEN]
         cdef int place
-        for place in range(7 * UNITS):
-            weights[place] = ones_complement(string, 6 * place, 6)
+        for place in range(7 * UNITS):  # in the genome, a unit's weights lie together
+            weights[place % 7 * UNITS + place // 7] = ones_complement(string, 6 * place, 6)
         machine.start = 0
         for place in range(HIDDEN):
             thresholds[place] = 4 * ones_complement(string, 378 + 7 * place, 7)

@@ -70,7 +70,7 @@ def net_in(genome):
 
     def react(hidden, food):
         sources = [not food, food, *hidden]
-        sums = [sum(weights[9 * s + u] for s in range(7) if sources[s]) for u in range(9)]
+        sums = [sum(weights[7 * u + s] for s in range(7) if sources[s]) for u in range(9)]
         action = "NRLM"[sums[5:].index(max(sums[5:]))]
         return action, [sums[u] > 4 * thresholds[u] for u in range(5)]
 
