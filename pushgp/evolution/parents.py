@@ -32,9 +32,8 @@ def in_proportion(payoffs: Errors, count: int, stage: Stage) -> Indices:
 def by_quota(payoffs: Errors, count: int, stage: Stage) -> Indices:
     """Each gets its expected number of places, rounded up or down: evenly spaced pointers."""
     generator = stage.generator()
-    order = generator.permutation(
-        len(payoffs)
-    )  # or a pattern in their order could meet the spacing
+    # The wheel is shuffled, or a pattern in the population's order could meet the spacing.
+    order = generator.permutation(len(payoffs))
     pointers = (generator.permutation(count) + generator.random()) / count
     return order[_on_wheel(payoffs[order], pointers)]
 
@@ -65,9 +64,8 @@ def choose_pairs(
     if selection == "tournament":
         winners = tournaments(scores(population), draws, tournament_size, stage)
     elif selection == "proportionate":
-        winners = in_proportion(
-            1 / (1 + population.errors), draws, stage
-        )  # Koza's adjusted fitness
+        fitness = 1 / (1 + population.errors)  # Koza's adjusted fitness
+        winners = in_proportion(fitness, draws, stage)
     elif population.case_errors is None:
         raise InputError(f"{selection} needs a problem that gives an error for each case")
     else:

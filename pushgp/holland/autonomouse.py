@@ -26,7 +26,7 @@ class Robot:
                 inputs, actions, size, 2, False, seed ^ number, **settings
             )
 
-        self.is_shaped, self.seed = architecture == "shaped", seed
+        self.is_shaped = architecture == "shaped"
         if architecture == "monolithic":
             self.top, self.parts = system(SENSES, MOVES, size, 0), []
         else:

@@ -84,6 +84,9 @@ cdef class Brigade:
         self.keenness[rule] = self.bid * (1 - self.specificity + self.specificity * share)
         self.urges[rule] = (self.values[MESSAGE, rule] & (mask - 1)) % max(self.actions, 1)
 
+    cdef inline double bid_of(self, int rule) noexcept:
+        return self.keenness[rule] * self.strengths[rule]
+
     cdef int match(self) noexcept:
         """Gives the number of bidders."""
         cdef int side, place, rule, count = 0
@@ -114,7 +117,7 @@ cdef class Brigade:
             self.totals[action], self.backers[action] = 0, 0
         for place in range(count):
             rule = self.bidders[place]
-            self.totals[self.urges[rule]] += self.keenness[rule] * self.strengths[rule]
+            self.totals[self.urges[rule]] += self.bid_of(rule)
             self.backers[self.urges[rule]] += 1
         for action in range(self.actions):
             spread = max(spread, fabs(self.totals[action]))
@@ -137,7 +140,7 @@ cdef class Brigade:
             return count
         for place in range(count):
             rule = bidders[place]
-            self.offers[rule] = self.keenness[rule] * self.strengths[rule]
+            self.offers[rule] = self.bid_of(rule)
             spread += self.learns * self.noise * fabs(self.offers[rule]) / count
         for place in range(count * self.learns):
             self.offers[bidders[place]] += spread * jitter(&self.stream)
@@ -161,7 +164,7 @@ cdef class Brigade:
         cdef double bid, for_detectors = 0
         for place in range(count):  # all bid before any is paid
             rule = self.bidders[place]
-            self.offers[rule] = self.keenness[rule] * self.strengths[rule]
+            self.offers[rule] = self.bid_of(rule)
         for place in range(count):
             rule, matched = self.bidders[place], 0
             bid = self.offers[rule]

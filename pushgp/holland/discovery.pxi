@@ -1,4 +1,5 @@
 # Rule discovery: a genetic algorithm on some of the rules now and then, and covering.
+# A rule is judged by its bid. Strength would flatter general rules, which bid less and so hoard.
 
 cdef enum:
     WEAKEST_OF = 4  # random rules is a weak one
@@ -61,7 +62,7 @@ cdef class Learner(Brigade):
         cdef double total = 0, gift
         cdef Rule child
         for place in range(self.size):
-            total += max(self.worth(place), 0) + 1e-200
+            total += max(self.bid_of(place), 0) + 1e-200
             self.wheel[place] = total
         for place in range(self.offspring):
             mother, father = self.spin(), self.spin()
@@ -77,10 +78,6 @@ cdef class Learner(Brigade):
             self.strengths[mother] -= gift - total
             self.strengths[father] -= total
             self.replace(&child, gift)
-
-    cdef inline double worth(self, int rule) noexcept:
-        """Its bid. Strength would flatter general rules, which bid less and so hoard more."""
-        return self.keenness[rule] * self.strengths[rule]
 
     cdef int spin(self) noexcept:
         cdef double pointer = uniform(&self.stream) * self.wheel[self.size - 1]
@@ -148,7 +145,7 @@ cdef class Learner(Brigade):
             weak = below(&self.stream, self.size)
             for _draw in range(WEAKEST_OF - 1):
                 other = below(&self.stream, self.size)
-                weak = other if fabs(self.worth(other)) < fabs(self.worth(weak)) else weak
+                weak = other if fabs(self.bid_of(other)) < fabs(self.bid_of(weak)) else weak
             distance = 0
             for side in range(3):
                 distance += ones(

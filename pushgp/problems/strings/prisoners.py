@@ -14,7 +14,7 @@ from pushgp.evolution.stage import Stage
 from pushgp.pictures import Bars
 from pushgp.problems.strings.base import Appraisal, Trial
 from pushgp.problems.strings.contests import Contest
-from pushgp.problems.strings.landscapes import Dilemma
+from pushgp.problems.strings.landscapes import Dilemma, Landscape
 
 TEMPTATION = 5.0  # the highest payoff; an error is how far a mean payoff is below it
 GENOME_BITS, MOST_TURNS = 70, 100_000
@@ -52,7 +52,7 @@ def read_strategy(text: object) -> Strings:
     return pack(bits[None])
 
 
-def scores(players: Strings, opponents: Strings, game: Dilemma, stage: Stage) -> Errors:
+def scores(players: Strings, opponents: Strings, game: Landscape, stage: Stage) -> Errors:
     """Each player's mean payoff for a turn, against each opponent."""
     gambles = (np.vstack([players, opponents])[:, 1] & pack([NAMED["random"]])[0, 1]) > 0
     matches = np.where(gambles[len(players) :] | gambles[: len(players)].any(), RANDOM_MATCHES, 1)
@@ -79,12 +79,12 @@ class PrisonersDilemma(Contest):
     def __init__(self, opponents: str = "fixed", turns: int = 151) -> None:
         super().__init__(GENOME_BITS)
         self.meet("opponents", opponents, ("fixed", "peers"))
-        self.landscape = self.game = Dilemma(check_count("turns", turns, 1, MOST_TURNS))
+        self.landscape = Dilemma(check_count("turns", turns, 1, MOST_TURNS))
         self.named = pack(list(NAMED.values()))
         self.goal = float(self.errors(self.read("tit-for-tat"), Stage(0, 0, ""))[0])
 
     def _scores(self, strings: Strings, stage: Stage) -> Errors:
-        return scores(strings, self.named, self.game, Stage(0, 0, "named", stage.threads))
+        return scores(strings, self.named, self.landscape, Stage(0, 0, "named", stage.threads))
 
     def errors(self, strings: Strings, stage: Stage) -> Errors:
         errors: Errors = TEMPTATION - self._scores(strings, stage).mean(axis=1)
